@@ -9,6 +9,7 @@ mod request;
 mod server;
 mod site;
 mod template;
+pub mod traces;
 
 pub use log::Write;
 pub use reply::Reply;
