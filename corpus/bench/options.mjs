@@ -1,0 +1,70 @@
+// The command line.
+
+import { existsSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+
+import { TARGET } from './paths.mjs';
+import * as agentBrowser from './tools/agent-browser.mjs';
+import * as playwright from './tools/playwright.mjs';
+import * as wbc from './tools/wbc.mjs';
+import { WORKLOADS } from './workloads.mjs';
+
+/** @type {import('./run.mjs').Tool[]} */
+const TOOLS = [wbc, playwright, agentBrowser];
+
+/**
+ * @typedef {object} Options
+ * @property {number} runs
+ * @property {string} browser
+ * @property {string} wbc
+ * @property {import('./run.mjs').Tool[]} tools
+ * @property {import('./workloads.mjs').Workload[]} workloads
+ */
+
+/** @returns {Options} */
+export function readOptions() {
+  if (process.platform !== 'linux') throw new Error('the benchmark reads /proc, so it needs Linux');
+  const { values } = parseArgs({
+    options: {
+      runs: { type: 'string', default: '9' },
+      browser: { type: 'string' },
+      wbc: { type: 'string', default: join(TARGET, 'release/wbc') },
+      only: { type: 'string', multiple: true, default: [] },
+    },
+  });
+  if (!/^[1-9]\d*$/.test(values.runs)) throw new Error('--runs takes a whole number, 1 or more');
+
+  const names = [...WORKLOADS, ...TOOLS].map(({ name }) => name);
+  if (!values.only.every((name) => names.includes(name))) throw new Error(`--only takes one of: ${names.join(', ')}`);
+
+  const browser = values.browser ?? onPath('chromium-headless-shell') ?? onPath('chromium');
+  if (!browser || !existsSync(browser)) throw new Error('no browser found; give its path with --browser');
+
+  return {
+    runs: Number(values.runs),
+    browser: resolve(browser),
+    wbc: resolve(values.wbc),
+    tools: narrow(TOOLS, values.only),
+    workloads: narrow(WORKLOADS, values.only),
+  };
+}
+
+/**
+ * Those that are named, or all if none is.
+ * @template {{ name: string }} T
+ * @param {T[]} all
+ * @param {string[]} names
+ */
+function narrow(all, names) {
+  const named = all.filter(({ name }) => names.includes(name));
+  return named.length > 0 ? named : all;
+}
+
+/** @param {string} program */
+function onPath(program) {
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, program))
+    .find((path) => existsSync(path));
+}

@@ -1,0 +1,64 @@
+// Prints the results as Markdown tables.
+
+import { execFileSync } from 'node:child_process';
+import { availableParallelism, cpus } from 'node:os';
+
+/**
+ * @typedef {object} Result One tool on one workload.
+ * @property {string} workload
+ * @property {string} tool
+ * @property {number[]} stepsMs
+ * @property {number[]} wholeMs
+ * @property {number} peakMiB
+ */
+
+/**
+ * @param {Result[]} results In the order of the options' tools within each workload.
+ * @param {import('./options.mjs').Options} options
+ */
+export function printReport(results, options) {
+  const version = execFileSync(options.browser, ['--version'], { encoding: 'utf8', stdio: 'pipe' }).trim();
+  console.log(`${options.browser}: ${version}`);
+  console.log(`Node ${process.versions.node}; ${availableParallelism()} cores of ${cpus()[0].model}`);
+  console.log(`Times are the median (least to most) of ${options.runs} runs.`);
+
+  printTable('Steps only, ms', ({ stepsMs }) => stepsMs, results, options);
+  printTable('Whole process, ms', ({ wholeMs }) => wholeMs, results, options);
+  printTable('Peak memory, MiB', ({ peakMiB }) => [peakMiB], results, options);
+}
+
+/**
+ * @param {string} title
+ * @param {(result: Result) => number[]} samplesOf
+ * @param {Result[]} results
+ * @param {import('./options.mjs').Options} options
+ */
+function printTable(title, samplesOf, results, { tools, workloads }) {
+  const rows = [[title, ...tools.map(({ name }) => name), 'Best peer / wbc']];
+  for (const { name } of workloads) {
+    const row = results.filter(({ workload }) => workload === name);
+    const own = row.find(({ tool }) => tool === 'wbc');
+    const peers = row.filter((result) => result !== own).map((peer) => median(samplesOf(peer)));
+    const ratio = own && peers.length > 0 ? `${(Math.min(...peers) / median(samplesOf(own))).toFixed(2)}×` : '';
+    rows.push([name, ...row.map((result) => summary(samplesOf(result))), ratio]);
+  }
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  const rule = widths.map((width) => '-'.repeat(width));
+  console.log();
+  for (const row of [rows[0], rule, ...rows.slice(1)]) {
+    console.log(`| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`);
+  }
+}
+
+/** @param {number[]} samples */
+function summary(samples) {
+  const [middle, least, most] = [median(samples), Math.min(...samples), Math.max(...samples)].map(Math.round);
+  return samples.length > 1 ? `${middle} (${least} to ${most})` : `${middle}`;
+}
+
+/** @param {number[]} samples */
+function median(samples) {
+  const sorted = samples.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
+}

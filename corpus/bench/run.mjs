@@ -1,0 +1,97 @@
+// Times wbc against Playwright and agent-browser. docs/benchmark.md describes the method.
+
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { watchMemory } from './memory.mjs';
+import { readOptions } from './options.mjs';
+import { TARGET } from './paths.mjs';
+import { runToEnd } from './process.mjs';
+import { printReport } from './report.mjs';
+import { Site } from './site.mjs';
+
+/**
+ * @typedef {object} Setting What a tool is given to prepare one workload.
+ * @property {import('./workloads.mjs').Workload} workload
+ * @property {string} origin
+ * @property {string} folder An empty folder that is kept across the runs.
+ * @property {string} browser
+ * @property {string} wbc
+ *
+ * @typedef {object} Job A workload, ready to be run any number of times.
+ * @property {import('./process.mjs').Command} command
+ * @property {(lines: import('./process.mjs').Line[]) => number} stepsMs Reads the time off a run's output.
+ *
+ * @typedef {{ name: string, prepare: (setting: Setting) => Job }} Tool
+ */
+
+/**
+ * One warm-up round, the timed rounds, then a round that only watches memory.
+ * @param {import('./workloads.mjs').Workload} workload
+ * @param {import('./options.mjs').Options} options
+ * @param {Site} site
+ * @param {string} scratch
+ * @returns {Promise<import('./report.mjs').Result[]>}
+ */
+async function measure(workload, { tools, runs, browser, wbc }, site, scratch) {
+  const entrants = tools.map((tool) => {
+    const folder = join(scratch, `${workload.name}-${tool.name}`);
+    mkdirSync(folder);
+    const job = tool.prepare({ workload, origin: site.origin, folder, browser, wbc });
+    /** @type {import('./report.mjs').Result} */
+    const result = { workload: workload.name, tool: tool.name, stepsMs: [], wholeMs: [], peakMiB: NaN };
+    return { job, result };
+  });
+
+  /** @param {(typeof entrants)[number]} entrant */
+  async function runAndCheck({ job, result }) {
+    try {
+      await site.reset();
+      const { lines, wholeMs } = await runToEnd(job.command);
+      await site.checkEffect(workload);
+      return { stepsMs: job.stepsMs(lines), wholeMs };
+    } catch (cause) {
+      throw new Error(`${result.tool} failed on ${workload.name}`, { cause });
+    }
+  }
+
+  for (const entrant of entrants) await runAndCheck(entrant);
+  for (let round = 0; round < runs; round++) {
+    for (let turn = 0; turn < entrants.length; turn++) {
+      const entrant = entrants[(round + turn) % entrants.length];
+      const { stepsMs, wholeMs } = await runAndCheck(entrant);
+      entrant.result.stepsMs.push(stepsMs);
+      entrant.result.wholeMs.push(wholeMs);
+    }
+  }
+  for (const entrant of entrants) {
+    entrant.result.peakMiB = await watchMemory(entrant.job.command, () => runAndCheck(entrant));
+  }
+  return entrants.map(({ result }) => result);
+}
+
+async function main() {
+  const options = readOptions();
+  // Not the system's temporary folder: that is often in memory, where wbc's journal would sync for free.
+  mkdirSync(TARGET, { recursive: true });
+  const scratch = mkdtempSync(join(TARGET, 'bench-'));
+  process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+  process.on('SIGINT', () => process.exit(130));
+
+  const site = await Site.start();
+  try {
+    const results = [];
+    for (const workload of options.workloads) {
+      console.error(`Running ${workload.name}`);
+      results.push(...(await measure(workload, options, site, scratch)));
+    }
+    printReport(results, options);
+  } finally {
+    site.stop();
+  }
+}
+
+main().catch((error) => {
+  console.error(`error: ${error.message}${error.cause ? `: ${error.cause.message}` : ''}`);
+  process.exitCode = 1;
+});

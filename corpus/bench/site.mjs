@@ -1,0 +1,50 @@
+// The test site: builds it, serves it, and judges a run by its log.
+
+import { execFileSync, spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { isDeepStrictEqual } from 'node:util';
+
+import { ROOT, TARGET } from './paths.mjs';
+import { expectedWrites } from './workloads.mjs';
+
+export class Site {
+  static async start() {
+    const build = ['build', '--quiet', '--release', '--package', 'wbc-corpus', '--bin', 'wbc-site'];
+    execFileSync('cargo', build, { cwd: ROOT, stdio: 'inherit' });
+    const server = spawn(join(TARGET, 'release/wbc-site'), { stdio: ['ignore', 'pipe', 'inherit'] });
+    process.on('exit', () => server.kill());
+    for await (const origin of createInterface(server.stdout)) return new Site(origin, server);
+    throw new Error('wbc-site exited before it printed its origin');
+  }
+
+  /**
+   * @param {string} origin
+   * @param {import('node:child_process').ChildProcess} server
+   */
+  constructor(origin, server) {
+    this.origin = origin;
+    this.server = server;
+  }
+
+  async reset() {
+    await fetch(`${this.origin}/__reset`, { method: 'POST' });
+  }
+
+  /**
+   * Throws unless the server got exactly the workload's writes since the reset: none missing, none twice.
+   * @param {import('./workloads.mjs').Workload} workload
+   */
+  async checkEffect(workload) {
+    const response = await fetch(`${this.origin}/__log`);
+    const { writes } = /** @type {{ writes: unknown[] }} */ (await response.json());
+    const expected = expectedWrites(workload);
+    if (!isDeepStrictEqual(writes, expected)) {
+      throw new Error(`wrong effect\nexpected ${JSON.stringify(expected)}\nreceived ${JSON.stringify(writes)}`);
+    }
+  }
+
+  stop() {
+    this.server.kill();
+  }
+}
