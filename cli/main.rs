@@ -1,1 +1,25 @@
-fn main(){}
+//! The `wbc` command. It reads arguments and files, prints results and maps them to exit codes.
+
+mod args;
+mod compile;
+mod demo;
+mod failure;
+mod files;
+mod params;
+mod replay;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::{Cli, Command};
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Compile(args) => compile::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Demo(args) => demo::run(&args),
+    };
+    result.unwrap_or_else(|failure| failure.report())
+}

@@ -1,0 +1,11 @@
+//! Browser drivers. They report facts and send input; what to do is decided in `wbc-machine`.
+
+mod chromium;
+mod discover;
+mod downloads;
+mod error;
+mod script;
+
+pub use self::chromium::{Browser, Driver, Launch};
+pub use self::discover::find_browser;
+pub use self::error::BrowserError;

@@ -1,0 +1,30 @@
+//! The replay state machine: target resolution, gates and postconditions. No I/O, clock or async.
+//!
+//! [`Machine::advance`] takes what happened and returns what to do next, so a test can cut a run at any transition.
+
+pub mod facts;
+mod finish;
+mod gate;
+mod machine;
+mod names;
+mod outcome;
+mod pattern;
+mod plan;
+mod problem;
+pub mod protocol;
+mod readback;
+mod records;
+mod resolve;
+mod run;
+mod seek;
+mod sought;
+mod traffic;
+mod values;
+mod verify;
+
+pub use self::gate::{Capability, Consent, Question};
+pub use self::machine::{Machine, Settings, Start};
+pub use self::outcome::{Outcome, Status, StepReport, StepStatus, Stop};
+pub use self::problem::Problem;
+pub use self::resolve::Resolved;
+pub use self::values::{ValueError, Values};

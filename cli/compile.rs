@@ -1,0 +1,79 @@
+//! `wbc compile`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use secrecy::ExposeSecret;
+use serde_json::{Map, Value};
+use wbc_compiler::{Compiled, Options, Workflow, text, trace};
+
+use crate::args::CompileArgs;
+use crate::failure::Failure;
+use crate::files::{self, Readers, Staged};
+use crate::params;
+use crate::terminal::say;
+
+pub fn run(args: CompileArgs) -> Result<ExitCode, Failure> {
+    if args.name.as_deref().is_some_and(|name| text::clean(name, 80).is_empty()) {
+        return Err(Failure::usage("--name must not be empty"));
+    }
+    let lift = args.lift.iter().map(|lift| params::pair("--lift", lift)).collect::<Result<_, _>>()?;
+    let options = Options { name: args.name, run: args.run, lift, drop: args.drop, portable: args.portable };
+    let recording = files::read(&args.trace, trace::MAX_BYTES)?;
+    let compiled = wbc_compiler::compile(&recording, &options)
+        .map_err(|error| Failure::in_file(&args.trace, &error).hint(error.hint()))?;
+
+    let json = compiled.workflow.to_json();
+    let path = args.output.map_or_else(|| default_path(&compiled.workflow, &json), Ok)?;
+    files::keep_apart(&path, &args.trace)?;
+    let mut outputs = vec![Staged::new(&path, json, Readers::Anyone)?];
+    if let Some(values_path) = &args.values_out {
+        [&args.trace, &path].into_iter().try_for_each(|other| files::keep_apart(values_path, other))?;
+        outputs.push(Staged::new(values_path, recorded_values(&compiled), Readers::OwnerOnly)?);
+    }
+    outputs.into_iter().try_for_each(Staged::commit)?;
+    summarize(&compiled, &path);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn default_path(workflow: &Workflow, json: &str) -> Result<PathBuf, Failure> {
+    let path = PathBuf::from(text::file_name(&workflow.name));
+    let holds_the_same = || std::fs::read(&path).is_ok_and(|bytes| bytes == json.as_bytes());
+    if path.symlink_metadata().is_ok() && !holds_the_same() {
+        let hint = format!("choose another name with --name, or replace it with -o {}", path.display());
+        return Err(Failure::in_file(&path, "a different file of this name is there already").hint(hint));
+    }
+    Ok(path)
+}
+
+fn recorded_values(compiled: &Compiled) -> String {
+    let values =
+        compiled.values.iter().map(|(id, value)| (id.clone(), value.as_ref().map(ExposeSecret::expose_secret).into()));
+    format!("{:#}\n", Value::Object(values.collect::<Map<_, _>>()))
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn summarize(compiled: &Compiled, path: &Path) {
+    let workflow = &compiled.workflow;
+    compiled.notes.iter().for_each(|note| say(format_args!("note: {note}")));
+    let extensions: Vec<String> =
+        workflow.steps.iter().filter_map(|step| Some(format!("\n  {} {}", step.id, step.extension()?))).collect();
+    if !extensions.is_empty() {
+        say(format_args!(
+            "note: the schema is webbrain-workflow/1+wbc, which WebBrain does not import:{}",
+            extensions.concat()
+        ));
+    }
+    let size = format!("{}, {}", count(workflow.steps.len(), "step"), count(workflow.parameters.len(), "parameter"));
+    if files::is_standard_stream(path) {
+        return say(format_args!("Compiled {size}"));
+    }
+    say(format_args!("Wrote {}: {size}", path.display()));
+    let plain = workflow.parameters.iter().filter(|parameter| parameter.required && !parameter.sensitive);
+    let flags: String = plain.map(|parameter| format!(" --param {}=...", parameter.id)).collect();
+    let start = if workflow.start.url().is_none() { " --start-url ..." } else { "" };
+    say(format_args!("Replay it with: wbc replay {}{start}{flags}", path.display()));
+}

@@ -1,0 +1,129 @@
+//! Reading and writing the user's files.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use memmap2::Mmap;
+use tempfile::NamedTempFile;
+use wbc_compiler::Workflow;
+use wbc_compiler::workflow::{self, FILE_SUFFIX};
+
+use crate::failure::Failure;
+use crate::terminal::print_data;
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// A file's bytes. A regular file is mapped, so that a trace full of screenshots is never copied. Of a stream, no
+/// more is read than it takes to see that it is over `limit`.
+pub fn read(path: &Path, limit: u64) -> Result<Box<dyn Deref<Target = [u8]>>, Failure> {
+    let all_of = |stream: &mut dyn Read| {
+        let mut bytes = Vec::new();
+        stream.take(limit + 1).read_to_end(&mut bytes).map(|_| Box::new(bytes) as _)
+    };
+    let open = || {
+        if is_standard_stream(path) {
+            return all_of(&mut io::stdin());
+        }
+        let mut file = File::open(path)?;
+        if !file.metadata()?.is_file() {
+            return all_of(&mut file);
+        }
+        // SAFETY: the map is only read. If another program rewrites the file meanwhile, the result is as wrong as a
+        // plain read's would be, or the process is ended before it has written anything.
+        #[allow(unsafe_code)]
+        unsafe { Mmap::map(&file) }.map(|map| Box::new(map) as _)
+    };
+    open().map_err(|error| Failure::usage(format_args!("cannot read {}: {error}", path.display())))
+}
+
+/// The workflow at `path`, or else the one in the current folder.
+pub fn read_workflow(path: Option<&Path>) -> Result<(PathBuf, Workflow), Failure> {
+    let path = path.map_or_else(only_workflow_here, |path| Ok(path.to_owned()))?;
+    let workflow =
+        Workflow::read(&read(&path, workflow::MAX_BYTES)?).map_err(|error| Failure::in_file(&path, error))?;
+    Ok((path, workflow))
+}
+
+fn only_workflow_here() -> Result<PathBuf, Failure> {
+    let entries = fs::read_dir(".")
+        .map_err(|error| Failure::environment(format_args!("cannot list the current folder: {error}")))?;
+    let names = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let mut names: Vec<String> =
+        names.filter(|name| format!(".{name}").ends_with(FILE_SUFFIX) && !name.starts_with('.')).collect();
+    names.sort();
+    match names.as_slice() {
+        [only] => Ok(only.into()),
+        [] => Err(Failure::usage(format_args!("no *{FILE_SUFFIX} file is in the current folder"))
+            .hint("name a workflow file, or make one with `wbc compile TRACE`".to_owned())),
+        _ => {
+            Err(Failure::usage(format_args!("several workflows are in the current folder:\n  {}", names.join("\n  ")))
+                .hint("name the one you mean".to_owned()))
+        }
+    }
+}
+
+/// Refuses to write a result over a file that it was made from, or over another result.
+pub fn keep_apart(output: &Path, other: &Path) -> Result<(), Failure> {
+    let real = |path: &Path| fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
+    match !is_standard_stream(output) && real(output) == real(other) {
+        true => Err(Failure::usage(format_args!(
+            "{} is named twice, and one use would overwrite the other",
+            output.display()
+        ))),
+        false => Ok(()),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Readers {
+    Anyone,
+    OwnerOnly,
+}
+
+/// Output that is written in full but not yet in its place, so that a failure leaves no partial file.
+pub enum Staged {
+    File(NamedTempFile, PathBuf),
+    /// For standard output, a pipe or a device, which cannot be replaced.
+    Stream(String, PathBuf),
+}
+
+impl Staged {
+    pub fn new(path: &Path, content: String, readers: Readers) -> Result<Self, Failure> {
+        if is_standard_stream(path) || fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir()) {
+            return Ok(Self::Stream(content, path.to_owned()));
+        }
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if readers == Readers::Anyone {
+            0o666
+        } else {
+            0o600
+        }));
+        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        if path.is_dir() || !folder.is_dir() {
+            return Err(Failure::in_file(
+                &path,
+                if path.is_dir() { "is a folder" } else { "its folder does not exist" },
+            ));
+        }
+        let file = builder.tempfile_in(folder).and_then(|mut file| file.write_all(content.as_bytes()).map(|()| file));
+        Ok(Self::File(file.map_err(|error| cannot_write(&path, &error))?, path))
+    }
+
+    pub fn commit(self) -> Result<(), Failure> {
+        match self {
+            Self::File(file, path) => file.persist(&path).map(drop).map_err(|error| cannot_write(&path, &error.error)),
+            Self::Stream(content, path) if is_standard_stream(&path) => print_data(&content),
+            Self::Stream(content, path) => fs::write(&path, content).map_err(|error| cannot_write(&path, &error)),
+        }
+    }
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Failure {
+    Failure::environment(format_args!("cannot write {}: {error}", path.display()))
+}

@@ -1,0 +1,69 @@
+//! Talking to the person. Data goes to stdout and everything else to stderr.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use wbc_engine::{Operator, Question};
+
+use crate::failure::Failure;
+
+/// Text from pages and files must not be able to steer the terminal.
+pub fn printable(text: impl Display) -> String {
+    let steers =
+        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.to_string().replace(steers, "\u{fffd}")
+}
+
+pub fn say(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+/// A reader that has left, as `head` does, is no failure.
+pub fn print_data(data: &str) -> Result<(), Failure> {
+    match io::stdout().write_all(data.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::environment(format_args!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// `None` at the end of input.
+pub fn read_line(prompt: &str, masked: bool) -> Option<String> {
+    if masked {
+        return rpassword::prompt_password(printable(prompt)).ok();
+    }
+    let _ = write!(io::stderr(), "{}", printable(prompt));
+    io::stdin().lines().next()?.ok()
+}
+
+pub fn confirm(question: &str) -> bool {
+    read_line(&format!("{question} [y/N] "), false)
+        .is_some_and(|answer| ["y", "yes"].contains(&&*answer.trim().to_lowercase()))
+}
+
+/// Puts the gates' questions to the person at the terminal, if there is one.
+pub struct Person;
+
+impl Operator for Person {
+    async fn ask(&mut self, question: &Question) -> Option<bool> {
+        let text = match question {
+            Question::Grant { .. } => format!("Allow this run to {question}?"),
+            Question::UseOpenTab { page } => {
+                format!("The workflow starts on one record's page. Use the one in the open tab, {page}?")
+            }
+            Question::Submit { host, step, fields } => {
+                let entered: String = fields.iter().take(12).map(|field| format!("  done: {field}\n")).collect();
+                format!("A form is about to go to {host}.\n{entered}  next: {step}\nSubmit it?")
+            }
+        };
+        if !can_ask() {
+            return None;
+        }
+        tokio::task::spawn_blocking(move || confirm(&text)).await.ok()
+    }
+}

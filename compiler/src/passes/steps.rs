@@ -1,0 +1,106 @@
+//! Puts the passes' results together as a workflow that is yet to be audited.
+
+use url::Url;
+
+use super::postconditions;
+use super::records::Records;
+use crate::error::Note;
+use crate::ir::{ActionId, Element, Intent, Ir};
+use crate::scope::Origin;
+use crate::text;
+use crate::words::{Words, has_digit};
+use crate::workflow::{Action, Schema, Source, Start, Stats, Step, Target, Workflow};
+
+pub(super) fn assemble(ir: &mut Ir, name: Option<&str>) -> Workflow {
+    let records = Records::find(ir);
+    let kept = ir.kept();
+    let steps: Vec<Step> = kept.iter().map(|&id| step(ir, id, &records)).collect();
+    let start_url = ir.pages[0].clone().expect("front ends refuse a run with no start page");
+    let scope = records.scope(&start_url).expect("pages are http(s)");
+    let start = Start { trailing_slash: start_url.path().len() > 1 && start_url.path().ends_with('/'), scope };
+
+    let unplaced = kept.iter().zip(&steps).filter(|(_, step)| step.scope.is_none());
+    let notes: Vec<Note> = unplaced.map(|(&id, _)| Note::UnknownPage { seq: ir.actions[id].seq }).collect();
+    ir.notes.extend(notes);
+    if start.scope.has_record() {
+        ir.notes.push(Note::StartNeedsUrl);
+    } else if start_url.query().is_some() || start_url.fragment().is_some() {
+        ir.notes.push(Note::StartLosesQuery);
+    }
+    let mut events_kept: Vec<u64> = kept.iter().map(|&id| ir.actions[id].seq).collect();
+    events_kept.dedup();
+    let run = &ir.run;
+    Workflow {
+        schema: Schema::Extended,
+        id: format!("workflow_{}_{}", run.ended_at, fingerprint(&run.id)),
+        name: name.map_or_else(|| default_name(ir, &start_url), str::to_owned),
+        created_at: run.ended_at,
+        updated_at: run.ended_at,
+        source: Source { run_id: run.id.clone(), webbrain_version: run.webbrain_version.clone() },
+        start,
+        parameters: ir.values.iter().filter_map(|value| value.parameter.clone()).collect(),
+        always_warns_on_close: run.always_warns_on_close,
+        stats: Stats {
+            source_tool_count: run.tool_count,
+            compiled_step_count: steps.len(),
+            skipped_tool_count: run.tool_count.saturating_sub(run.tree_count + events_kept.len()),
+        },
+        steps,
+    }
+}
+
+fn step(ir: &Ir, id: ActionId, records: &Records) -> Step {
+    let recorded = &ir.actions[id];
+    let mut targets = recorded.elements.iter().map(|element| target(ir, id, element, records));
+    let first = targets.next();
+    let action = match &recorded.intent {
+        Intent::Ready(action) => action.clone(),
+        Intent::Drag => Action::DragDrop { to: Box::new(targets.next().unwrap_or_default()) },
+        _ => unreachable!("every kept action has its parameters by now, or was refused"),
+    };
+    Step {
+        id: ir.step_id(id),
+        action,
+        target: first,
+        scope: ir.url_of(id).and_then(|url| records.scope(url)),
+        expected: postconditions::derive(ir, id, records),
+        dialog: recorded.outcome.dialog.clone(),
+    }
+}
+
+fn target(ir: &Ir, id: ActionId, element: &Element, records: &Records) -> Target {
+    let page = ir.url_of(id);
+    // A link that differs from its page only in query or fragment has no address that may be kept.
+    let leads_away = |url: &&Url| page.is_none_or(|page| (page.origin(), page.path()) != (url.origin(), url.path()));
+    let href = element.address.as_ref().filter(leads_away).and_then(|url| {
+        let family = records.scope(url)?;
+        let slash = if url.path().len() > 1 && url.path().ends_with('/') { "/" } else { "" };
+        let origin =
+            if page.and_then(Origin::of).as_ref() == Some(&family.origin) { "" } else { family.origin.as_str() };
+        let path = if family.has_record() { format!("{}{slash}", family.path_family) } else { url.path().to_owned() };
+        Some(format!("{origin}{path}")).filter(|href| href.len() <= text::FIELD_LENGTH)
+    });
+    Target {
+        href,
+        form_of: element.form_of.map(|typing| ir.step_id(typing)),
+        frame: element.frame.as_ref().and_then(|url| records.scope(url)),
+        ..element.target.clone()
+    }
+}
+
+/// The start page's title without numbers and addresses, which name a record or a person; else the host.
+fn default_name(ir: &Ir, start: &Url) -> String {
+    let tokens = ir.run.title.split_whitespace().filter(|token| !has_digit(token) && !token.contains(['@', '/', '=']));
+    let title = tokens.collect::<Vec<_>>().join(" ");
+    let gives_away = |part: &&str| ir.shows_a_value(part, ir.actions.len()) || Words::of(part).is_empty();
+    let name = title.split(['|', '–', '—', '·']).find(|part| !gives_away(part));
+    name.or(start.host_str()).unwrap_or("workflow").to_owned()
+}
+
+/// Eight base-36 digits that depend only on the run's id (FNV-1a).
+fn fingerprint(run_id: &str) -> String {
+    let hash = run_id
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    (0..8).filter_map(|place| char::from_digit((hash / 36_u64.pow(place) % 36) as u32, 36)).collect()
+}

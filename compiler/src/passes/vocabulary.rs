@@ -1,0 +1,68 @@
+//! Words that belong to an application's controls rather than to its data. They only settle what the recording
+//! leaves open; structure decides first, in any language.
+
+use crate::words::{self, Words};
+use crate::workflow::Target;
+
+/// What is done to one record among others.
+const RECORD_VERBS: &[&str] = &[
+    "delete",
+    "remove",
+    "edit",
+    "change",
+    "view",
+    "open",
+    "show",
+    "details",
+    "select",
+    "choose",
+    "approve",
+    "reject",
+    "accept",
+    "decline",
+    "archive",
+    "restore",
+    "pay",
+    "refund",
+    "download",
+    "duplicate",
+    "revoke",
+    "disable",
+    "enable",
+    "follow",
+    "assign",
+    "loschen",
+    "entfernen",
+    "bearbeiten",
+    "supprimer",
+    "modifier",
+    "eliminar",
+    "borrar",
+    "editar",
+    "excluir",
+    "elimina",
+    "verwijderen",
+    "удалить",
+];
+
+const OTHER_COMMANDS: &[&str] = &[
+    "save", "cancel", "close", "submit", "send", "search", "next", "back", "continue", "done", "ok", "yes", "no",
+    "add", "create", "update", "apply", "confirm", "publish", "share", "print", "export", "import", "upload", "help",
+];
+
+pub(super) fn acts_on_a_record(name: &str) -> bool {
+    Words::of(name).as_slice().first().is_some_and(|word| RECORD_VERBS.contains(&word.as_str()))
+}
+
+pub(super) fn is_command(words: &Words) -> bool {
+    matches!(words.as_slice(), [word] if RECORD_VERBS.contains(&word.as_str()) || OTHER_COMMANDS.contains(&word.as_str()))
+}
+
+/// Whether typing into the field asks the page for results.
+pub(super) fn is_search_field(field: &Target) -> bool {
+    const SEARCHING: &[&str] =
+        &["search", "searchbox", "searchbar", "q", "query", "filter", "find", "lookup", "keyword"];
+    let texts = [&field.role, &field.input_type, &field.field_name, &field.id, &field.label, &field.placeholder];
+    let texts = texts.into_iter().flatten().map(String::as_str).chain(field.literal_name());
+    texts.flat_map(words::of_identifier).any(|word| SEARCHING.contains(&word.as_str()))
+}

@@ -1,0 +1,295 @@
+//! One step: what to do, and what must follow.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Marker, Target, Template, is_default};
+use crate::scope::Scope;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "an object")]
+pub struct Step {
+    #[serde(default)]
+    pub id: String,
+    #[serde(flatten)]
+    pub action: Action,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub target: Option<Target>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scope: Option<Scope>,
+    #[serde(default)]
+    pub expected: Expected,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dialog: Option<Dialog>,
+}
+
+/// A tool and its arguments. The first ten are WebBrain's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "tool", content = "args", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Action {
+    Navigate {
+        url: Template,
+    },
+    GoBack {},
+    GoForward {},
+    Click {
+        text: String,
+    },
+    ClickAx {},
+    SetChecked {
+        checked: bool,
+    },
+    TypeAx(Typing),
+    SetField {
+        text: Marker,
+        #[serde(default, skip_serializing_if = "is_default")]
+        clear: Option<bool>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        submit: bool,
+    },
+    Scroll {
+        #[serde(default)]
+        direction: Direction,
+        #[serde(default, skip_serializing_if = "is_default", serialize_with = "whole_number")]
+        amount: Option<f64>,
+    },
+    WaitForElement {
+        text: String,
+        #[serde(default, skip_serializing_if = "is_default", serialize_with = "whole_number")]
+        timeout: Option<f64>,
+    },
+    TypeText(Typing),
+    PressKeys {
+        key: Key,
+    },
+    Hover {},
+    DragDrop {
+        to: Box<Target>,
+    },
+    NewTab {
+        url: Template,
+    },
+    DownloadFile {
+        url: Template,
+    },
+    UploadFile {
+        file: FileSource,
+    },
+}
+
+fn whole_number<S: serde::Serializer>(number: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+    number.map(|number| number as u32).serialize(serializer)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Typing {
+    pub text: Marker,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub clear: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Up,
+    #[default]
+    Down,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+/// Keys that type nothing. What types something is a value, and so a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Key {
+    Enter,
+    Tab,
+    Escape,
+    Space,
+    Backspace,
+    Delete,
+    ArrowUp,
+    ArrowDown,
+    ArrowLeft,
+    ArrowRight,
+    Home,
+    End,
+    PageUp,
+    PageDown,
+    /// WebBrain sends it as a shortcut, never as text.
+    #[serde(rename = ";")]
+    Semicolon,
+}
+
+impl Key {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(name)).ok()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = r#"expected a parameter marker or {"$download": "<step id>"}"#)]
+pub enum FileSource {
+    Parameter(Marker),
+    /// The file that an earlier step downloaded.
+    Download {
+        #[serde(rename = "$download")]
+        step: String,
+    },
+}
+
+/// A native dialog that the step opens. It is answered so only if it says the same again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dialog {
+    #[serde(rename = "type")]
+    pub kind: DialogKind,
+    #[serde(default)]
+    pub message: Template,
+    pub accept: bool,
+    /// What to type into a `prompt`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text: Option<Marker>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DialogKind {
+    Alert,
+    Confirm,
+    Prompt,
+    BeforeUnload,
+}
+
+/// In an expected text, stands for a number other than zero.
+pub const ANY_NUMBER: char = '#';
+/// In an expected text, stands for any words or none.
+pub const ANY_WORDS: char = '…';
+
+/// What the recording showed after the step. WebBrain reads only `kind` and `value`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, expecting = "an object")]
+pub struct Expected {
+    pub kind: ExpectedKind,
+    #[serde(skip_serializing_if = "is_default")]
+    pub value: Option<bool>,
+    /// The page that the step ends on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub page: Option<Scope>,
+    /// That page is about another record than the run had reached.
+    #[serde(skip_serializing_if = "is_default")]
+    pub new_record: bool,
+    /// The page is loaded anew, although its address may stay.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reload: bool,
+    /// One of these headings appears.
+    #[serde(skip_serializing_if = "is_default")]
+    pub headings: Vec<Template>,
+    /// One of these status messages appears.
+    #[serde(skip_serializing_if = "is_default")]
+    pub statuses: Vec<Template>,
+    /// The page sends a request.
+    #[serde(skip_serializing_if = "is_default")]
+    pub request: bool,
+    /// The page starts a download.
+    #[serde(skip_serializing_if = "is_default")]
+    pub download: bool,
+    /// The field changed the typed text in the recording too, so it is not compared.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reformats: bool,
+    /// The recording showed an alert too, so one is no sign of failure.
+    #[serde(skip_serializing_if = "is_default")]
+    pub alerts: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ExpectedKind {
+    #[default]
+    ToolSuccess,
+    ToolVerified,
+    UrlChanged,
+    Checked,
+}
+
+impl Action {
+    pub fn tool(&self) -> &'static str {
+        match self {
+            Self::Navigate { .. } => "navigate",
+            Self::GoBack {} => "go_back",
+            Self::GoForward {} => "go_forward",
+            Self::Click { .. } => "click",
+            Self::ClickAx {} => "click_ax",
+            Self::SetChecked { .. } => "set_checked",
+            Self::TypeAx(_) => "type_ax",
+            Self::SetField { .. } => "set_field",
+            Self::Scroll { .. } => "scroll",
+            Self::WaitForElement { .. } => "wait_for_element",
+            Self::TypeText(_) => "type_text",
+            Self::PressKeys { .. } => "press_keys",
+            Self::Hover {} => "hover",
+            Self::DragDrop { .. } => "drag_drop",
+            Self::NewTab { .. } => "new_tab",
+            Self::DownloadFile { .. } => "download_file",
+            Self::UploadFile { .. } => "upload_file",
+        }
+    }
+
+    pub fn needs_target(&self) -> bool {
+        self.typed().is_some()
+            || matches!(
+                self,
+                Self::ClickAx {}
+                    | Self::SetChecked { .. }
+                    | Self::Hover {}
+                    | Self::DragDrop { .. }
+                    | Self::UploadFile { .. }
+            )
+    }
+
+    /// The parameter that the action types.
+    pub fn typed(&self) -> Option<&Marker> {
+        match self {
+            Self::TypeAx(Typing { text, .. }) | Self::TypeText(Typing { text, .. }) | Self::SetField { text, .. } => {
+                Some(text)
+            }
+            _ => None,
+        }
+    }
+
+    /// The address that the action opens.
+    pub fn url(&self) -> Option<&Template> {
+        match self {
+            Self::Navigate { url } | Self::NewTab { url } | Self::DownloadFile { url } => Some(url),
+            _ => None,
+        }
+    }
+}
+
+impl Step {
+    /// The step's target, and where a drag ends.
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        self.target.iter().chain(if let Action::DragDrop { to } = &self.action { Some(&**to) } else { None })
+    }
+
+    pub(crate) fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
+        let drop_target = if let Action::DragDrop { to } = &mut self.action { Some(&mut **to) } else { None };
+        self.target.iter_mut().chain(drop_target)
+    }
+
+    /// Whether the step may change something that sending it again would change twice.
+    ///
+    /// Only replacing a field's text, hovering, scrolling, waiting and opening an address do not.
+    pub fn writes(&self) -> bool {
+        let chooses = self.target.as_ref().is_some_and(Target::is_select);
+        match &self.action {
+            Action::TypeAx(typing) | Action::TypeText(typing) => chooses || !typing.clear,
+            Action::SetField { clear, submit, .. } => chooses || *submit || *clear == Some(false),
+            Action::Click { .. } | Action::ClickAx {} | Action::SetChecked { .. } | Action::PressKeys { .. } => true,
+            Action::DragDrop { .. } | Action::UploadFile { .. } => true,
+            Action::Navigate { .. } | Action::GoBack {} | Action::GoForward {} | Action::NewTab { .. } => false,
+            Action::Scroll { .. } | Action::WaitForElement { .. } | Action::Hover {} => false,
+            Action::DownloadFile { .. } => false,
+        }
+    }
+}

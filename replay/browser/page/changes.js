@@ -1,0 +1,52 @@
+// Notices that the document has changed, so that the driver can wait on that and not on a clock.
+import { forgetStructure, roots } from './dom.js';
+
+const changes = { since: false, at: performance.now(), wake: () => {}, observing: false };
+
+function noteChange() {
+  changes.since = true;
+  changes.at = performance.now();
+  changes.wake();
+}
+
+// One record is all that is needed, so a page that builds itself is not slowed down by many.
+const observer = new MutationObserver(() => {
+  observer.disconnect();
+  changes.observing = false;
+  noteChange();
+});
+
+for (const type of ['readystatechange', 'load', 'input', 'click', 'animationend', 'transitionend', 'hashchange', 'popstate']) {
+  addEventListener(type, noteChange, true);
+}
+
+/** Starts a look: what was known of the structure holds only if nothing has changed. @param {boolean} stillParsing */
+export function beginLook(stillParsing) {
+  changes.since = false;
+  if (stillParsing) return;
+  // A shadow root can be attached with no record, so a page that is waited on is walked again now and then.
+  if (changes.observing && !observer.takeRecords().length && performance.now() - changes.at < 100) return;
+  forgetStructure();
+  changes.observing = true;
+  for (const root of roots()) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
+export const quietMs = () => Math.round(performance.now() - changes.at);
+
+/** Resolves when the document differs from the last look, or after `limit` milliseconds. @param {number} limit @returns {Promise<void>} */
+export function changed(limit) {
+  return new Promise((resolve) => {
+    changes.wake = resolve;
+    if (changes.since) resolve();
+    else setTimeout(resolve, limit);
+  });
+}
+
+/** Lets the tasks that are already queued run, such as a framework's render or a form's submission. @returns {Promise<void>} */
+export function nextTask() {
+  return new Promise((resolve) => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = () => resolve();
+    channel.port2.postMessage(null);
+  });
+}

@@ -1,0 +1,99 @@
+// The facts about one element that the resolver weighs.
+import { ariaName, contentName } from './accname.js';
+import { clean, closest, handleOf, isShown, labelsOf } from './dom.js';
+import { isEditor, kindOf, roleOf } from './roles.js';
+
+export const CONTROLS =
+  'a,button,input:not([type=hidden]),select,textarea,summary,[contenteditable]:not([contenteditable=false]),[onclick],' +
+  '[role=button],[role=link],[role=tab],[role^=menuitem],[role=option],[role=treeitem],[role=checkbox],[role=radio],' +
+  '[role=switch],[role=combobox],[role=textbox],[role=searchbox]';
+const OVERLAYS = 'dialog,[popover],[aria-modal=true],[role=dialog],[role=alertdialog],[role=menu],[role=listbox]';
+
+/** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Field */
+/** @param {Element} element @returns {element is Field} */
+export const isNativeField = (element) => element.matches('input,textarea,select');
+
+/** The text just before a field, by which WebBrain names one that has no label. @param {Element} field */
+export function textBefore(field) {
+  for (const [start, reach] of /** @type {[Node | null, number][]} */ ([[field, 4], [field.parentNode, 3]])) {
+    let node = start?.previousSibling;
+    for (let passed = 0; node && passed < reach; node = node.previousSibling) {
+      const text = node instanceof Comment ? '' : clean(node.textContent);
+      if (text && (node instanceof Text || text.length <= 60)) return text;
+      if (node instanceof Element) passed += 1;
+    }
+  }
+  return '';
+}
+
+/** Every text that the element could have been named by, with where it comes from. @param {Element} element @param {string} kind */
+export function namesOf(element, kind) {
+  const labels = labelsOf(element).map((label) => contentName(label, element));
+  const aria = ariaName(element);
+  const names = [
+    ['aria', aria],
+    ...labels.map((label) => ['label', label]),
+    ['placeholder', element.getAttribute('placeholder') ?? element.ariaPlaceholder],
+  ];
+  if (element instanceof HTMLInputElement && kind === 'press') {
+    names.push(['text', element.value || element.alt || element.type]);
+  } else if (isEditor(element) || element instanceof HTMLSelectElement) {
+    names.push(['content', element instanceof HTMLSelectElement ? element.selectedOptions[0]?.text : element.textContent]);
+  } else if (!isNativeField(element)) {
+    const own = [...element.childNodes].filter((node) => node instanceof Text).map((node) => node.data);
+    const rendered = element instanceof HTMLElement ? element.innerText : element.textContent;
+    names.push(['text', contentName(element) || element.getAttribute('alt')], ['text', rendered], ['ownText', own.join(' ')], ['ownText', own.join('')]);
+  }
+  names.push(['title', element.getAttribute('title')], ['aria', element.getAttribute('aria-label')]);
+  if (kind !== 'press' && !aria && !labels.some(Boolean)) names.push(['near', textBefore(element)]);
+  const cleaned = names.map(([source, name]) => [source, clean(name)]);
+  return cleaned.filter(([, name], index) => name && cleaned.findIndex(([, earlier]) => earlier === name) === index);
+}
+
+/** @param {Element} element */
+export function stateOf(element) {
+  if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type)) return { checked: element.checked };
+  if (element.ariaChecked !== null) return { checked: element.ariaChecked === 'true' };
+  if (element instanceof HTMLInputElement && element.type === 'file') return { value: element.files?.[0]?.name ?? '' };
+  if (kindOf(element, '') !== 'field') return {};
+  return { value: isNativeField(element) ? element.value : /** @type {HTMLElement} */ (element).innerText };
+}
+
+/** What a person sees of the element: a restyled checkbox is hidden, and its label is not. @param {Element} element */
+export function visiblePartsOf(element) {
+  const parts = element.matches('input[type=checkbox],input[type=radio]') ? [element, ...labelsOf(element)] : [element];
+  return parts.filter(isShown);
+}
+
+/** @param {Element} element */
+export const formOf = (element) => /** @type {HTMLInputElement} */ (element).form ?? element.closest('form');
+
+/** @param {Element} element */
+export function describe(element) {
+  const role = roleOf(element);
+  const kind = kindOf(element, role);
+  const control = /** @type {HTMLInputElement} */ (element);
+  const form = formOf(element);
+  const floats = (/** @type {Element} */ each) => ['fixed', 'absolute'].includes(getComputedStyle(each).position);
+  const submits = element.matches('button,input') && ['submit', 'image'].includes(control.type);
+  return {
+    handle: handleOf(element),
+    kind,
+    // WebBrain calls every <a> a link.
+    role: role === 'generic' && element.localName === 'a' ? 'link' : role,
+    tag: element.localName,
+    type: element.matches('input,button') ? control.type : '',
+    id: element.getAttribute('id') ?? '',
+    fieldName: element.getAttribute('name') ?? '',
+    href: element instanceof HTMLAnchorElement && element.href ? element.href : null,
+    names: namesOf(element, kind),
+    visible: visiblePartsOf(element).length > 0,
+    clickable: element.matches(`${CONTROLS},label,[tabindex]`) || getComputedStyle(element).cursor === 'pointer',
+    state: stateOf(element),
+    options: element instanceof HTMLSelectElement ? [...element.options].map((option) => ({ text: clean(option.label), value: option.value, enabled: !option.matches(':disabled') })) : [],
+    layer: closest(element, (each) => each.matches(OVERLAYS)) ? 'overlay' : closest(element, floats) ? 'floating' : 'page',
+    form: form && handleOf(form),
+    submits: form && submits ? ['name', 'value', 'formaction', 'onclick'].map((name) => element.getAttribute(name)).join('\n') : null,
+    frame: window === top ? null : location.href,
+  };
+}

@@ -1,0 +1,106 @@
+// Reading the DOM as it is rendered: through shadow roots, and with white space collapsed.
+
+/** @param {string | null | undefined} text */
+export const clean = (text) => (text ?? '').replace(/\s+/g, ' ').trim().slice(0, 1000);
+
+/** Lower case and without accents, as the resolver compares words. @param {string} text */
+export const fold = (text) =>
+  (/[^ -~\s]/.test(text) ? text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '') : text).toLowerCase();
+
+/** @param {Node} node @returns {Element | null} */
+export function parentOf(node) {
+  const parent = /** @type {Element} */ (node).assignedSlot ?? node.parentNode;
+  return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
+}
+
+/** The element itself or its nearest ancestor that passes. @param {Element | null} element @param {(element: Element) => unknown} test */
+export function closest(element, test) {
+  while (element && !test(element)) element = parentOf(element);
+  return element;
+}
+
+/** @param {Element} ancestor @param {Element | null} element */
+export const holds = (ancestor, element) => closest(element, (each) => each === ancestor) !== null;
+
+/** The nodes that are rendered in a node's place. @param {Node} node @returns {Iterable<Node>} */
+export function childrenOf(node) {
+  const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+  return assigned.length ? assigned : (/** @type {Element} */ (node).shadowRoot ?? node).childNodes;
+}
+
+/** @type {{ roots: (Document | ShadowRoot)[], labels: Map<Element, HTMLLabelElement[]> | null }} */
+const known = { roots: [], labels: null };
+
+/** Forgets what was worked out about the document's structure. */
+export function forgetStructure() {
+  known.roots = [];
+  known.labels = null;
+}
+
+/** The document and its open shadow roots. */
+export function roots() {
+  if (!known.roots.length) {
+    known.roots.push(document);
+    for (const root of known.roots) {
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+      for (let node; (node = /** @type {Element | null} */ (walker.nextNode())); ) {
+        if (node.shadowRoot) known.roots.push(node.shadowRoot);
+      }
+    }
+  }
+  return known.roots;
+}
+
+/** @param {string} selector */
+export const all = (selector) => roots().flatMap((root) => [...root.querySelectorAll(selector)]);
+
+/** `element.labels` searches the whole document for each element, so they are all indexed at once. @param {Element} element */
+export function labelsOf(element) {
+  if (!known.labels) {
+    known.labels = new Map();
+    for (const label of /** @type {HTMLLabelElement[]} */ (all('label'))) {
+      const control = label.control;
+      if (control) known.labels.set(control, [...(known.labels.get(control) ?? []), label]);
+    }
+  }
+  return known.labels.get(element) ?? [];
+}
+
+/** The first box that the element or, if it has no size of its own, a child takes up. @param {Element} element @returns {DOMRect | undefined} */
+export function boxOf(element) {
+  const own = [...element.getClientRects()].find((box) => box.width > 0 && box.height > 0);
+  if (own || getComputedStyle(element).overflow !== 'visible') return own;
+  for (const child of element.children) {
+    const box = boxOf(child);
+    if (box) return box;
+  }
+  return undefined;
+}
+
+/** @param {Element} element */
+export function isShown(element) {
+  const rendered = element.checkVisibility({ visibilityProperty: true }) || getComputedStyle(element).display === 'contents';
+  const box = rendered ? boxOf(element) : undefined;
+  // A bot trap or a skip link lies far outside the page, where no scrolling reaches.
+  return box !== undefined && box.right + scrollX > -1000 && !closest(element, (each) => each.hasAttribute('inert'));
+}
+
+export function focusedElement() {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}
+
+/** @type {WeakMap<Element, number>} */
+const numbers = new WeakMap();
+/** @type {WeakRef<Element>[]} */
+const numbered = [];
+
+/** The element's handle; the driver fills in the document. @param {Element} element */
+export function handleOf(element) {
+  if (!numbers.has(element)) numbers.set(element, numbered.push(new WeakRef(element)) - 1);
+  return { document: 0, node: numbers.get(element) };
+}
+
+/** @param {{ node: number }} handle */
+export const elementOf = (handle) => numbered[handle.node]?.deref();

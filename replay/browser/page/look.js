@@ -1,0 +1,72 @@
+// One report of what the document shows.
+import { accessibleName } from './accname.js';
+import { beginLook, quietMs } from './changes.js';
+import { stateOf } from './describe.js';
+import { all, clean, elementOf, isShown } from './dom.js';
+import { find } from './search.js';
+import { HEADINGS } from './surroundings.js';
+
+/**
+ * @typedef {object} Query
+ * @property {import('./search.js').Search | null} search
+ * @property {{ document: number, node: number }[]} fields
+ * @property {boolean} headings
+ * @property {boolean} messages
+ * @property {boolean} unload
+ */
+
+/** The texts of the visible elements, whole and as WebBrain shows them. @param {string} selector @param {boolean} whole */
+function texts(selector, whole = false) {
+  const spellings = (/** @type {Element} */ element) => {
+    const own = [...element.childNodes].filter((node) => node instanceof Text).map((node) => node.data);
+    const text = /** @type {HTMLElement} */ (element).innerText;
+    return whole ? [text] : [text, element.textContent, element.ariaLabel, own.join(' ')];
+  };
+  const shown = all(selector).filter((element) => element.textContent?.trim() && isShown(element));
+  return [...new Set(shown.flatMap(spellings).map(clean))].filter(Boolean);
+}
+
+/** The field, or the one that a new render put in its place. @param {{ node: number }} handle */
+function currentField(handle) {
+  const field = elementOf(handle);
+  if (!field || field.isConnected) return field;
+  const keys = ['name', 'type', ...(field.matches('[type=radio],[type=checkbox]') ? ['value'] : []), ...(field.hasAttribute('name') ? [] : ['id'])];
+  const twins = all(field.localName).filter((other) => keys.every((key) => other.getAttribute(key) === field.getAttribute(key)));
+  return twins.length === 1 && field.matches('[name],[id]') ? twins[0] : undefined;
+}
+
+function objectsToClosing() {
+  const event = /** @type {BeforeUnloadEvent} */ (document.createEvent('BeforeUnloadEvent'));
+  event.initEvent('beforeunload', false, true);
+  return !dispatchEvent(event) || Boolean(event.returnValue);
+}
+
+/** Asks timers.js, which runs beside the page's own scripts. @param {string} cause */
+const hasTimers = (cause) => !dispatchEvent(new Event(`wbc-timers-from-${cause}`, { cancelable: true }));
+
+/** @param {Query} query */
+export function look(query) {
+  const navigation = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0]);
+  const basics = { url: location.href, load: document.readyState, status: navigation?.responseStatus || null };
+  beginLook(document.readyState === 'loading');
+  if (document.readyState === 'loading') return basics;
+  const fields = query.fields.flatMap((handle) => {
+    const field = currentField(handle);
+    return field ? [[handle, stateOf(field)]] : [];
+  });
+  return {
+    ...basics,
+    ...(query.search && find(query.search)),
+    ...(query.messages && {
+      statuses: texts('[role=status],[role=log],[role=alert],[aria-live]:not([aria-live=off]),output'),
+      alerts: texts('[role=alert]', true),
+      invalid: all('[aria-invalid=true]').filter(isShown).map(accessibleName),
+    }),
+    fields,
+    headings: query.headings ? texts(HEADINGS) : [],
+    quietMs: quietMs(),
+    timersFromInput: hasTimers('input'),
+    timersFromLoad: hasTimers('load'),
+    objectsToClosing: query.unload && objectsToClosing(),
+  };
+}

@@ -1,0 +1,121 @@
+// A coarse and quick filter over the document. The resolver decides; this only keeps its input small.
+import { CONTROLS, describe, textBefore, visiblePartsOf } from './describe.js';
+import { all, closest, focusedElement, fold, labelsOf, roots } from './dom.js';
+import { controlBefore, headingOver, rowFinder } from './surroundings.js';
+
+/**
+ * @typedef {object} Search
+ * @property {'press' | 'field' | 'toggle' | 'file' | 'any'} kind
+ * @property {string[][]} names
+ * @property {string | null} id
+ * @property {string | null} fieldName
+ * @property {string[] | null} row
+ * @property {boolean} section
+ * @property {boolean} plainText
+ * @property {string | null} tag
+ * @property {boolean} focused
+ */
+
+const SELECTORS = {
+  press: `${CONTROLS},[tabindex]`,
+  any: `${CONTROLS},[tabindex]`,
+  field: 'input:not([type=hidden],[type=checkbox],[type=radio]),textarea,select,[contenteditable]:not([contenteditable=false])',
+  toggle: 'input[type=checkbox],input[type=radio],[role=checkbox],[role=radio],[role=switch],[role=menuitemcheckbox],[role=menuitemradio]',
+  file: 'input[type=file]',
+};
+/** With more matches than this, only the closest are described. */
+const FEW = 30;
+const MOST = 200;
+
+/** The texts that may name the element, without working out any style. @param {Element} element */
+function roughNames(element) {
+  const texts = [element.textContent ?? ''];
+  for (const { name, value } of element.attributes) {
+    if (/^(aria-label|aria-placeholder|placeholder|title|alt|value)$/.test(name)) texts.push(value);
+    if (name === 'aria-labelledby') texts.push((element.ariaLabelledByElements ?? []).map((label) => label.textContent).join(' '));
+  }
+  if (element.firstElementChild) {
+    for (const part of element.querySelectorAll('[alt],[aria-label],[title]')) texts.push(...['alt', 'aria-label', 'title'].map((name) => part.getAttribute(name) ?? ''));
+  }
+  if (element.localName !== 'a') {
+    const labels = labelsOf(element);
+    texts.push(...labels.map((label) => label.textContent ?? ''));
+    if (!labels.length && element.localName !== 'button') texts.push(textBefore(element));
+    // A component's inner control is named by what is slotted into it.
+    const root = element.getRootNode();
+    if (root instanceof ShadowRoot) texts.push(root.host.textContent ?? '');
+    if (element.matches('input[type=submit],input[type=reset]')) texts.push(element.getAttribute('type') ?? '');
+  }
+  return texts.map(fold);
+}
+
+/** 3 for these words and no others, 2 for all of them, 1 for all but the numbers, else 0. @param {string[]} texts @param {string[]} words */
+function closeness(texts, words) {
+  const whole = texts.join(' ');
+  const missing = words.filter((word) => !whole.includes(word));
+  if (!words.length || missing.some((word) => /\D/.test(word))) {
+    const squashed = words.length && whole.length < 200 && whole.replace(/[-'’.]/g, '').includes(words.join(''));
+    return squashed ? 1 : 0;
+  }
+  if (missing.length) return missing.length < words.length ? 1 : 0;
+  return texts.some((text) => text.replace(/[^\p{L}\p{N}\p{M}]/gu, '') === words.join('')) ? 3 : 2;
+}
+
+/** The innermost elements, outside any control, whose text or label has the words. @param {string[][]} names */
+function plainElements(names) {
+  const found = new Set(all('[aria-label],[title],img[alt]'));
+  for (const root of roots()) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let node; (node = walker.nextNode()); ) {
+      const text = fold(node.nodeValue ?? '');
+      for (const words of names.filter((each) => text.includes(each[0]))) {
+        let holder = node.parentElement;
+        for (let climbed = 0; holder && climbed < 3 && closeness([fold(holder.textContent ?? '')], words) < 2; climbed++) holder = holder.parentElement;
+        if (holder && !holder.matches('script,style,title,body,html')) found.add(holder);
+        const item = holder?.closest('li,td,[role]');
+        if (item && item.textContent?.trim() === holder?.textContent?.trim()) found.add(item);
+      }
+    }
+  }
+  return [...found];
+}
+
+/** @param {Search} search */
+export function find(search) {
+  const tags = search.tag && search.kind === 'any' ? `,${CSS.escape(search.tag)}` : '';
+  const ids = search.id ? `,#${CSS.escape(search.id)}` : '';
+  const focused = focusedElement();
+  const pool = search.focused ? (focused ? [focused] : []) : all(SELECTORS[search.kind] + tags + ids);
+  const plain = new Set(search.plainText && !search.focused ? plainElements(search.names) : []);
+  for (const element of pool) plain.delete(element);
+
+  const rank = (/** @type {Element} */ element) => {
+    const texts = search.names.length ? roughNames(element) : [];
+    const byName = search.names.length ? Math.max(...search.names.map((words) => closeness(texts, words))) : 1;
+    const has = (/** @type {string} */ name, /** @type {string | null} */ value) => value && element.getAttribute(name) === value;
+    return has('id', search.id) || has('name', search.fieldName) ? 3 : byName;
+  };
+  let matches = [...pool, ...plain].map((element) => ({ element, rank: rank(element) })).filter((match) => match.rank > 0);
+  const matched = new Set(matches.map((match) => match.element));
+  // Text inside a control is that control's name, not a second candidate.
+  const isInsideControl = (/** @type {Element} */ element) => closest(element, (each) => each !== element && matched.has(each) && each.matches(CONTROLS));
+  matches = matches.filter(({ element }) => !plain.has(element) || !isInsideControl(element));
+
+  const best = matches.reduce((most, match) => Math.max(most, match.rank), 0);
+  if (matches.length > FEW) matches = matches.filter((match) => match.rank === best);
+  const rows = search.row && rowFinder(matches.filter((match) => match.rank === best && !plain.has(match.element)).map((match) => match.element));
+  let elements = matches.map((match) => match.element);
+  const rowWords = search.row;
+  if (rows && rowWords && elements.length > FEW) {
+    const hasWords = (/** @type {Element} */ element) => closeness([fold(rows.roughText(element))], rowWords) > 1;
+    elements = elements.filter((element, index) => index < 3 || hasWords(element));
+  }
+  if (elements.length > MOST) elements = elements.filter((element) => visiblePartsOf(element).length);
+  const candidates = elements.slice(0, MOST).map((element) => ({
+    ...describe(element),
+    row: rows ? rows.cells(element) : [],
+    section: search.section ? headingOver(element) : null,
+    after: elements.length > 1 && elements.length <= FEW ? controlBefore(element) : null,
+  }));
+  return { candidates, overflow: elements.length > MOST };
+}

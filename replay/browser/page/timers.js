@@ -1,0 +1,58 @@
+// The one script that runs beside the page's own. A save that is put off with setTimeout leaves no other trace, so
+// this notes the short timers that input or loading led to, and answers whether any is still to fire.
+(() => {
+  const LONGEST_MS = 2500;
+  /** A timer counts as an answer to what happened this shortly before it was set. */
+  const PROMPT_MS = 100;
+  /** Timers that keep setting timers are a clock, not an answer. */
+  const MOST_GENERATIONS = 3;
+
+  /** @typedef {{ cause: string, generation: number }} Origin */
+  /** @type {Map<unknown, Origin>} */
+  const pending = new Map();
+  /** @type {Origin | null | undefined} */
+  let firing;
+  const last = { input: -Infinity, load: Infinity };
+
+  for (const type of ['click', 'keydown', 'input', 'change', 'pointerup', 'drop']) addEventListener(type, () => (last.input = performance.now()), true);
+  addEventListener('load', () => (last.load = performance.now()), { once: true });
+  if (document.readyState === 'complete') last.load = -Infinity;
+  for (const cause of ['input', 'load']) {
+    addEventListener(`wbc-timers-from-${cause}`, (event) => {
+      if ([...pending.values()].some((origin) => origin.cause === cause)) event.preventDefault();
+    });
+  }
+
+  /** @returns {Origin | null} */
+  function currentOrigin() {
+    if (firing !== undefined) return firing && firing.generation < MOST_GENERATIONS ? { ...firing, generation: firing.generation + 1 } : null;
+    const now = performance.now();
+    const cause = now - last.input < PROMPT_MS ? 'input' : now - last.load < PROMPT_MS ? 'load' : null;
+    return cause ? { cause, generation: 1 } : null;
+  }
+
+  window.setTimeout = new Proxy(setTimeout, {
+    apply(original, self, [callback, delay, ...rest]) {
+      if (typeof callback !== 'function') return Reflect.apply(original, self, [callback, delay, ...rest]);
+      const origin = delay > LONGEST_MS ? null : currentOrigin();
+      const fire = () => {
+        pending.delete(id);
+        firing = origin;
+        try {
+          callback.apply(window, rest);
+        } finally {
+          firing = undefined;
+        }
+      };
+      const id = Reflect.apply(original, self, [fire, delay]);
+      if (origin) pending.set(id, origin);
+      return id;
+    },
+  });
+  window.clearTimeout = new Proxy(clearTimeout, {
+    apply(original, self, args) {
+      pending.delete(args[0]);
+      return Reflect.apply(original, self, args);
+    },
+  });
+})();

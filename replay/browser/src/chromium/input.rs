@@ -1,0 +1,295 @@
+//! Aiming at an element and sending it trusted input.
+
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::dom;
+use chromiumoxide_cdp::cdp::browser_protocol::input::{
+    DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType as Mouse,
+    InsertTextParams, MouseButton, SetInterceptDragsParams,
+};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallArgument, ExecutionContextId};
+use chromiumoxide_types::Command;
+use secrecy::ExposeSecret;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use wbc_compiler::workflow::Key;
+use wbc_machine::facts::Handle;
+use wbc_machine::protocol::{Delivery, Gesture, Input, Obstacle, Receipt};
+
+use super::driver::{Driver, Waited, World, argument, unless_refused};
+use super::keys;
+use crate::BrowserError;
+
+/// Libraries start a drag only after some movement, and follow it move by move.
+const DRAG_MOVES: u32 = 6;
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Spot {
+    obstacle: Option<Obstacle>,
+    x: f64,
+    y: f64,
+    /// The field takes no typed text.
+    sets_value: bool,
+    is_empty: bool,
+    /// The press takes the focus from a field, and the message that this brings up may move the target.
+    leaves_field: bool,
+}
+
+pub(super) struct Aimed {
+    /// The element's document, then those around it. Each has an armed guard.
+    pub worlds: Vec<World>,
+    /// In the coordinates of the element's own process.
+    spot: Spot,
+    drop_spot: Option<Spot>,
+}
+
+#[derive(Deserialize)]
+struct Released {
+    reached: String,
+    #[serde(flatten)]
+    receipt: Receipt,
+}
+
+fn mouse(kind: Mouse, (x, y): (f64, f64), pressed: bool) -> DispatchMouseEventParams {
+    let uses_button = pressed || kind != Mouse::MouseMoved;
+    DispatchMouseEventParams {
+        button: uses_button.then_some(MouseButton::Left),
+        buttons: Some(i64::from(pressed)),
+        click_count: (kind != Mouse::MouseMoved).then_some(1),
+        ..DispatchMouseEventParams::new(kind, x, y)
+    }
+}
+
+impl Driver {
+    /// Checks and scrolls to the input's element, and arms the guard. The page gets no input.
+    pub async fn aim(&mut self, input: &Input, limit: Duration) -> Result<Result<(), Obstacle>, BrowserError> {
+        let deadline = Instant::now() + limit;
+        self.aimed = None;
+        let Input::On(element, gesture) = input else { return Ok(Ok(())) };
+        let name = match gesture {
+            Gesture::Click => "click",
+            Gesture::Hover => "hover",
+            Gesture::Fill { replace: true, .. } => "replace",
+            Gesture::Fill { replace: false, .. } => "append",
+            Gesture::Choose(_) => "choose",
+            Gesture::Press(_) => "key",
+            Gesture::Submit => "submit",
+            Gesture::DragTo(_) => "drag",
+            Gesture::Attach(_) | Gesture::Scroll(..) => "touch",
+        };
+        let mut drop_spot = None;
+        if let Gesture::DragTo(to) = gesture {
+            // Each aim may scroll, so the end is found again once the start is in view.
+            self.aim_at(to.handle(), "drop", deadline).await?;
+            self.aim_at(element.handle(), name, deadline).await?;
+            drop_spot = Some(self.aim_at(to.handle(), "drop", deadline).await?.spot);
+        }
+        let aimed = Aimed { drop_spot, ..self.aim_at(element.handle(), name, deadline).await? };
+        let obstacle = aimed.spot.obstacle.or(drop_spot.and_then(|spot| spot.obstacle));
+        self.aimed = Some(aimed);
+        Ok(obstacle.map_or(Ok(()), Err))
+    }
+
+    async fn aim_at(&mut self, handle: Handle, gesture: &str, deadline: Instant) -> Result<Aimed, BrowserError> {
+        let gone = Spot { obstacle: Some(Obstacle::Gone), ..Spot::default() };
+        let mut aimed = Aimed { worlds: Vec::new(), spot: gone, drop_spot: None };
+        let Some(mut world) = self.worlds.iter().find(|world| world.document == handle.document).cloned() else {
+            return Ok(aimed);
+        };
+        aimed.spot = self.ask(&world, "aim", &[json!(handle), json!(gesture)], deadline).await?.unwrap_or(gone);
+        aimed.worlds.push(world.clone());
+        let mut point = aimed.spot;
+        while let Some(parent) =
+            self.parents.get(&world.frame).filter(|_| aimed.spot.obstacle.is_none() && gesture != "touch")
+        {
+            let Some(outer) = self.worlds.iter().find(|outer| outer.frame == *parent).cloned() else {
+                return Ok(Aimed { spot: gone, ..aimed });
+            };
+            point = unless_refused(self.aim_through(&world.frame, &outer, point).await)?.unwrap_or(gone);
+            aimed.spot.obstacle = point.obstacle;
+            if outer.session == aimed.worlds[0].session {
+                (aimed.spot.x, aimed.spot.y) = (point.x, point.y);
+            }
+            aimed.worlds.push(outer.clone());
+            world = outer;
+        }
+        Ok(aimed)
+    }
+
+    /// Where a point of `frame` lies in the document around it, and whether it is on top there too.
+    async fn aim_through(&mut self, frame: &str, outer: &World, point: Spot) -> Result<Spot, BrowserError> {
+        let session = Some(outer.session.as_str());
+        let owner =
+            self.answer(self.connection.send(session, &dom::GetFrameOwnerParams::new(frame.to_owned()))).await?;
+        let resolve = dom::ResolveNodeParams {
+            backend_node_id: Some(owner.backend_node_id),
+            execution_context_id: Some(ExecutionContextId::new(outer.context)),
+            ..Default::default()
+        };
+        let object_id = self.answer(self.connection.send(session, &resolve)).await?.object.object_id;
+        let arguments = vec![
+            CallArgument { object_id, ..Default::default() },
+            argument(&json!(point.x)),
+            argument(&json!(point.y)),
+        ];
+        self.answer(self.call(outer, "aimThrough", arguments, true)).await?.value()
+    }
+
+    /// Sends the input once. An error leaves it unknown whether the page got it.
+    pub async fn dispatch(&mut self, input: &Input, limit: Duration) -> Result<Delivery, BrowserError> {
+        let deadline = Instant::now() + limit;
+        let top = self.top_world().cloned();
+        match input {
+            Input::Open(url) => return self.open(url, deadline).await,
+            Input::OpenInNewTab(url) => return self.open_in_new_tab(url, deadline).await,
+            Input::Download(url) => return self.download(url).await,
+            Input::Travel(distance) => return self.travel(*distance).await,
+            Input::On(_, gesture) => return self.gesture(gesture, deadline).await,
+            Input::Press(key) => self.send_all(&self.session()?, &keys::stroke(*key), deadline).await?,
+            Input::Scroll(direction, amount) => match top {
+                Some(top) => drop(
+                    self.ask::<Value>(&top, "scroll", &[json!(direction), json!(amount), json!(false)], deadline)
+                        .await?,
+                ),
+                None => return Ok(Delivery::NotSent(Obstacle::Gone)),
+            },
+        }
+        Ok(Delivery::Sent(Receipt::default()))
+    }
+
+    /// Queues all of the commands before waiting for any: a move that is waited for costs a whole frame.
+    async fn send_all<C: Command>(
+        &mut self,
+        session: &str,
+        commands: &[C],
+        deadline: Instant,
+    ) -> Result<(), BrowserError> {
+        let answers: Vec<_> = commands.iter().map(|command| self.connection.send(Some(session), command)).collect();
+        let Some(last) = answers.into_iter().next_back() else { return Ok(()) };
+        let session = session.to_owned();
+        let tab_closed =
+            move |driver: &Self| driver.tabs.iter().any(|tab| tab.closed && tab.session.as_ref() == Some(&session));
+        match self.wait(last, deadline, tab_closed).await? {
+            Waited::Got(Some(answer)) => unless_refused(answer).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    async fn gesture(&mut self, gesture: &Gesture, deadline: Instant) -> Result<Delivery, BrowserError> {
+        self.take_events();
+        let is_there = |aimed: &Aimed| {
+            aimed.worlds.first().is_some_and(|own| self.worlds.iter().any(|world| world.document == own.document))
+        };
+        let Some(Aimed { worlds, spot, drop_spot }) = self.aimed.take().filter(is_there) else {
+            return Ok(Delivery::NotSent(Obstacle::Gone));
+        };
+        let (world, at) = (&worlds[0], (spot.x, spot.y));
+        // Keys go to the tab, which knows the focused frame. The mouse goes straight to the element's process.
+        let keyboard = self.session()?;
+        let mut guarded = true;
+        match gesture {
+            Gesture::Click => {
+                let press = [
+                    mouse(Mouse::MouseMoved, at, false),
+                    mouse(Mouse::MousePressed, at, true),
+                    mouse(Mouse::MouseReleased, at, false),
+                ];
+                self.send_all(&world.session, &press[..if spot.leaves_field { 2 } else { 3 }], deadline).await?;
+                if spot.leaves_field {
+                    let moved: Spot = self.ask(world, "follow", &[], deadline).await?.unwrap_or_default();
+                    self.send_all(
+                        &world.session,
+                        &[mouse(Mouse::MouseReleased, (at.0 + moved.x, at.1 + moved.y), false)],
+                        deadline,
+                    )
+                    .await?;
+                }
+            }
+            Gesture::Hover => {
+                self.send_all(&world.session, &[mouse(Mouse::MouseMoved, at, false)], deadline).await?;
+                guarded = false;
+            }
+            Gesture::DragTo(_) => {
+                self.drag(&world.session, at, drop_spot.map_or(at, |spot| (spot.x, spot.y)), deadline).await?
+            }
+            Gesture::Fill { text, .. } if spot.sets_value => {
+                drop(self.ask::<Value>(world, "set", &[json!(text.expose_secret())], deadline).await?)
+            }
+            Gesture::Fill { text, replace } => match text.expose_secret() {
+                "" if *replace && !spot.is_empty => {
+                    self.send_all(&keyboard, &keys::stroke(Key::Delete), deadline).await?
+                }
+                "" => guarded = false,
+                text => self.send_all(&keyboard, &[InsertTextParams::new(text)], deadline).await?,
+            },
+            Gesture::Choose(index) => drop(self.ask::<Value>(world, "set", &[json!(index)], deadline).await?),
+            Gesture::Press(key) => self.send_all(&keyboard, &keys::stroke(*key), deadline).await?,
+            Gesture::Submit => self.send_all(&keyboard, &keys::stroke(Key::Enter), deadline).await?,
+            Gesture::Attach(path) => {
+                let object_id =
+                    self.answer(self.call(world, "aimedElement", Vec::new(), false)).await?.object().map(Into::into);
+                let attach = dom::SetFileInputFilesParams {
+                    object_id,
+                    ..dom::SetFileInputFilesParams::new(vec![path.expose_secret().to_owned()])
+                };
+                self.send_all(&world.session, &[attach], deadline).await?;
+                guarded = false;
+            }
+            Gesture::Scroll(direction, amount) => {
+                self.ask::<Value>(world, "scroll", &[json!(direction), json!(amount), json!(true)], deadline).await?;
+                guarded = false;
+            }
+        }
+        let released = self.release_guards(&worlds, deadline).await?;
+        Ok(match released {
+            Some(released) if guarded && released.reached == "missed" => Delivery::NotSent(Obstacle::Moving),
+            released => Delivery::Sent(released.map(|released| released.receipt).unwrap_or_default()),
+        })
+    }
+
+    /// What the element's own guard saw; `None` if its document is gone or busy, which proves nothing.
+    async fn release_guards(&mut self, worlds: &[World], deadline: Instant) -> Result<Option<Released>, BrowserError> {
+        worlds[1..].iter().for_each(|outer| drop(self.call(outer, "release", Vec::new(), true)));
+        // The guard is asked before the browser is done with an input only if that has taken all the time there is.
+        let in_time = Instant::now() < deadline && self.dialog.is_none();
+        if in_time { self.ask(&worlds[0], "release", &[], deadline).await } else { Ok(None) }
+    }
+
+    /// Works both for pages that follow the mouse and for those that use the browser's own drag and drop.
+    async fn drag(
+        &mut self,
+        session: &str,
+        from: (f64, f64),
+        to: (f64, f64),
+        deadline: Instant,
+    ) -> Result<(), BrowserError> {
+        self.dragged = None;
+        self.connection.post(Some(session), &SetInterceptDragsParams::new(true));
+        self.send_all(
+            session,
+            &[mouse(Mouse::MouseMoved, from, false), mouse(Mouse::MousePressed, from, true)],
+            deadline,
+        )
+        .await?;
+        for step in 1..=DRAG_MOVES + 1 {
+            let share = (f64::from(step) / f64::from(DRAG_MOVES)).min(1.0);
+            let at = (from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share);
+            if self.dragged.is_none() {
+                self.send_all(session, &[mouse(Mouse::MouseMoved, at, true)], deadline).await?;
+            }
+        }
+        if let Some(data) = self.dragged.take().and_then(|data| {
+            serde_json::from_value::<chromiumoxide_cdp::cdp::browser_protocol::input::DragData>(data).ok()
+        }) {
+            for kind in [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::Drop]
+            {
+                self.send_all(session, &[DispatchDragEventParams::new(kind, to.0, to.1, data.clone())], deadline)
+                    .await?;
+            }
+        }
+        self.connection.post(Some(session), &SetInterceptDragsParams::new(false));
+        self.send_all(session, &[mouse(Mouse::MouseReleased, to, false)], deadline).await
+    }
+}

@@ -1,0 +1,40 @@
+//! Key presses as the protocol wants them.
+
+use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchKeyEventParams, DispatchKeyEventType};
+use wbc_compiler::workflow::Key;
+
+/// The events for going down and coming up.
+pub(super) fn stroke(key: Key) -> [DispatchKeyEventParams; 2] {
+    let (virtual_code, text) = match key {
+        Key::Backspace => (8, None),
+        Key::Tab => (9, None),
+        Key::Enter => (13, Some("\r")),
+        Key::Escape => (27, None),
+        Key::Space => (32, Some(" ")),
+        Key::PageUp => (33, None),
+        Key::PageDown => (34, None),
+        Key::End => (35, None),
+        Key::Home => (36, None),
+        Key::ArrowLeft => (37, None),
+        Key::ArrowUp => (38, None),
+        Key::ArrowRight => (39, None),
+        Key::ArrowDown => (40, None),
+        Key::Delete => (46, None),
+        Key::Semicolon => (186, None),
+    };
+    // The variants are named after the physical keys' codes.
+    let code = format!("{key:?}");
+    let name = match key {
+        Key::Space => " ",
+        Key::Semicolon => ";",
+        _ => &code,
+    };
+    let down = if text.is_some() { DispatchKeyEventType::KeyDown } else { DispatchKeyEventType::RawKeyDown };
+    [(down, text), (DispatchKeyEventType::KeyUp, None)].map(|(kind, text)| DispatchKeyEventParams {
+        key: Some(name.to_owned()),
+        code: Some(code.clone()),
+        windows_virtual_key_code: Some(virtual_code),
+        text: text.map(str::to_owned),
+        ..DispatchKeyEventParams::new(kind)
+    })
+}

@@ -1,0 +1,96 @@
+//! How a run ends, and which status that has.
+
+use std::time::Duration;
+
+use super::Machine;
+use super::phase::{Phase, Watch};
+use crate::Problem;
+use crate::facts::{Download, Page, Timing};
+use crate::outcome::{Outcome, Status, StepReport, StepStatus, Stop};
+use crate::protocol::Command;
+
+const SURVEY_LIMIT: Duration = Duration::from_secs(2);
+
+impl Machine {
+    pub(super) fn complete(&mut self) -> Command {
+        self.finish(Status::Completed, None)
+    }
+
+    /// A wait has run out, or a sign of failure has lasted.
+    pub(super) fn give_up(&mut self, watch: &Watch, problem: Problem) -> Command {
+        let survey = self.seeker.survey(&self.run).filter(|_| problem == Problem::TargetMissing);
+        let survey = survey.or_else(|| (problem == Problem::TargetAmbiguous).then(|| self.seeker.query(&self.run)));
+        match survey {
+            _ if watch.is_in_doubt() => self.end(problem, true, Vec::new()),
+            Some(query) => {
+                self.phase = Phase::Surveying(problem);
+                Command::Look(query, Timing { wait: Duration::ZERO, limit: SURVEY_LIMIT })
+            }
+            None => self.stop(problem),
+        }
+    }
+
+    pub(super) fn stop(&mut self, problem: Problem) -> Command {
+        self.end(problem, false, Vec::new())
+    }
+
+    pub(super) fn stop_near(&mut self, problem: Problem, page: Option<&Page>) -> Command {
+        let nearest = page.map(|page| self.seeker.nearest(&self.run, page)).unwrap_or_default();
+        self.end(problem, false, nearest)
+    }
+
+    /// The environment or the user ended the run in `phase`.
+    pub(super) fn cut_short(&mut self, phase: &Phase, problem: Problem) -> Command {
+        if let Phase::Confirming(attempt) = phase
+            && attempt.plan.next.is_none()
+        {
+            self.steps[attempt.index].status = StepStatus::Completed;
+        }
+        self.end(problem, phase.is_in_doubt(), Vec::new())
+    }
+
+    fn end(&mut self, problem: Problem, awaits_effect: bool, nearest: Vec<String>) -> Command {
+        let traffic = &self.run.traffic;
+        let write_unsettled =
+            traffic.pending_write().or(traffic.failed_write()).is_some() || problem == Problem::Unsaved;
+        let status = match &problem {
+            _ if awaits_effect || write_unsettled => Status::Unconfirmed,
+            Problem::Refused(_) | Problem::NobodyToAsk(_) => Status::Denied,
+            Problem::Broken(_) | Problem::Unreachable(_) => Status::Error,
+            _ => Status::Stopped,
+        };
+        // A write that fails late belongs to the step before the one that was being sought.
+        let blames_previous = write_unsettled && !awaits_effect;
+        let step = self.span.map(|_| self.seeker.index.saturating_sub(usize::from(blames_previous)));
+        if let Some(index) =
+            step.filter(|&index| status == Status::Unconfirmed || self.steps[index].status == StepStatus::NotRun)
+        {
+            let status = if status == Status::Unconfirmed { StepStatus::Unconfirmed } else { StepStatus::Stopped };
+            self.steps[index] = StepReport { status, took: self.run.now - self.seeker.since };
+        }
+        let steps = self.steps.iter().zip(&self.run.workflow.steps);
+        let wrote = steps.filter(|(report, step)| report.status == StepStatus::Completed && step.writes()).count() > 0;
+        let advice = match (status, problem.advice()) {
+            (Status::Unconfirmed, _) => {
+                Some("look at the site before you run this again: the step may have taken effect".into())
+            }
+            (_, Some(advice)) if wrote => {
+                Some(format!("{advice}. The earlier steps were done, and a new run would repeat them"))
+            }
+            (_, None) if wrote => Some("the earlier steps were done, and a new run would repeat them".into()),
+            (_, advice) => advice.map(str::to_owned),
+        };
+        self.finish(status, Some(Stop { problem, step, nearest, advice }))
+    }
+
+    fn finish(&mut self, status: Status, stop: Option<Stop>) -> Command {
+        self.phase = Phase::Over;
+        Command::Finish(Outcome {
+            status,
+            stop,
+            steps: self.steps.clone(),
+            steps_took: self.span.map_or(Duration::ZERO, |(first, last)| last - first),
+            downloads: self.run.downloads.iter().filter(|download| matches!(download, Download::Saved(_))).count(),
+        })
+    }
+}

@@ -1,0 +1,68 @@
+//! The result of a run. Every report is rendered from it, and it holds no value.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::Problem;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Every step ran and was verified.
+    Completed,
+    /// The environment failed before anything was in doubt.
+    Error,
+    /// Stopped before a step; nothing is in doubt.
+    Stopped,
+    /// An action was sent and its expected effect was not seen.
+    Unconfirmed,
+    /// A gate refused, or needed an answer that nobody could give.
+    Denied,
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    NotRun,
+    Completed,
+    /// The run ended here before the step's action was sent.
+    Stopped,
+    Unconfirmed,
+}
+
+#[derive(Clone, Debug)]
+pub struct StepReport {
+    pub status: StepStatus,
+    pub took: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stop {
+    pub problem: Problem,
+    /// The index of the step; `None` before the first.
+    pub step: Option<usize>,
+    /// The elements that came closest to the target, each with what ruled it out.
+    pub nearest: Vec<String>,
+    /// What to do next.
+    pub advice: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub status: Status,
+    /// `None` if the run completed.
+    pub stop: Option<Stop>,
+    /// One for each step of the workflow.
+    pub steps: Vec<StepReport>,
+    /// From the start page having loaded to the last step verified.
+    pub steps_took: Duration,
+    /// How many files were downloaded.
+    pub downloads: usize,
+}

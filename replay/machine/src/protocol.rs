@@ -1,0 +1,134 @@
+//! The conversation between the machine and whoever runs it. Each command is answered by one event.
+
+use std::time::Duration;
+
+use secrecy::SecretString;
+use serde::Deserialize;
+use url::Url;
+use wbc_compiler::workflow::{Direction, Key};
+
+use crate::facts::{FieldState, Query, Report, Timing};
+use crate::{Outcome, Question, Resolved};
+
+pub enum Command {
+    /// Answered by [`Event::Answered`].
+    Ask(Question),
+    /// Answered by [`Event::Looked`].
+    Look(Query, Timing),
+    /// Get ready for the input without sending it. Answered by [`Event::Aimed`].
+    Aim(Input, Duration),
+    /// Answered by [`Event::Done`] once the entry is stored; a write's intent must be on disk by then.
+    Journal(Entry),
+    /// Send the input that was last aimed, once. Answered by [`Event::Dispatched`].
+    Dispatch(Input, Duration),
+    /// Answered by [`Event::Done`].
+    AnswerDialog { accept: bool, text: Option<SecretString> },
+    /// Answered by [`Event::Done`].
+    SwitchTab(u32),
+    /// The run is over.
+    Finish(Outcome),
+}
+
+pub enum Event {
+    Begin,
+    /// `None` if there is nobody to ask.
+    Answered(Option<bool>),
+    Looked(Box<Report>),
+    Aimed(Result<(), Obstacle>),
+    Dispatched(Delivery),
+    Done,
+    /// The browser or the journal failed, in answer to any command. The text says how.
+    Broken(String),
+    /// The user asked to stop, during any command.
+    Interrupted,
+}
+
+#[derive(Clone)]
+pub enum Input {
+    On(Resolved, Gesture),
+    /// To wherever the focus is.
+    Press(Key),
+    Scroll(Direction, u32),
+    Open(Url),
+    OpenInNewTab(Url),
+    Download(Url),
+    /// This many entries through the tab's history.
+    Travel(i32),
+}
+
+#[derive(Clone)]
+pub enum Gesture {
+    Click,
+    Hover,
+    Fill {
+        text: SecretString,
+        replace: bool,
+    },
+    /// The option of a select with this index.
+    Choose(usize),
+    Press(Key),
+    /// Enter, and the form's submission even where Enter alone would not cause it.
+    Submit,
+    DragTo(Resolved),
+    /// With the file's path.
+    Attach(SecretString),
+    Scroll(Direction, u32),
+}
+
+/// Why input cannot be sent now. Nothing has happened, so trying again is safe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, thiserror::Error)]
+#[serde(rename_all = "camelCase")]
+pub enum Obstacle {
+    #[error("was replaced")]
+    Gone,
+    #[error("is not visible")]
+    Hidden,
+    #[error("is disabled")]
+    Disabled,
+    #[error("is read-only")]
+    ReadOnly,
+    #[error("keeps moving")]
+    Moving,
+    #[error("is covered by another element")]
+    Covered,
+    #[error("does not take the keyboard's focus")]
+    Unfocusable,
+    #[error("has no history in that direction")]
+    NoHistory,
+}
+
+pub enum Delivery {
+    /// It reached its target, or may have.
+    Sent(Receipt),
+    /// It is certain that the page did not get it.
+    NotSent(Obstacle),
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Receipt {
+    /// The target's state just after the input, if its document was still there.
+    pub state: Option<FieldState>,
+    /// The press reached the target, but it had moved by the release, so there was no click.
+    pub incomplete: bool,
+    /// The label of a field whose own validation kept the form from being sent.
+    pub refused_by: Option<String>,
+    /// The browser's name for the error that kept an address from opening.
+    pub network_error: Option<String>,
+}
+
+/// What is known about a step. A step whose last entry is `Intent` is in doubt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The step's index.
+    pub step: usize,
+    pub mark: Mark,
+    pub write: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Intent,
+    NotSent,
+    Confirmed,
+}

@@ -1,0 +1,142 @@
+//! What a run knows, as opposed to what it is waiting for.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use url::Url;
+use wbc_compiler::Workflow;
+use wbc_compiler::scope::Scope;
+use wbc_compiler::workflow::Step;
+
+use crate::facts::{Download, FieldState, Handle, Load, Page, Report, RequestState, Tab};
+use crate::readback::Wish;
+use crate::records::Records;
+use crate::traffic::{Tracked, Traffic};
+use crate::{Problem, Values};
+
+/// How long images and other parts may hold up a document whose own markup and scripts are there.
+const LOAD_PATIENCE: Duration = Duration::from_millis(1500);
+
+/// A field that a step filled, chose in or toggled, and whose form is yet to be sent.
+#[derive(Clone)]
+pub(crate) struct Entered {
+    pub step: usize,
+    pub field: Handle,
+    pub form: Option<Handle>,
+    pub wish: Wish,
+    /// What it held before the step.
+    pub before: FieldState,
+    /// The number of the input that entered it.
+    pub input: u32,
+}
+
+pub(crate) struct Run {
+    pub workflow: Workflow,
+    pub values: Values,
+    pub now: Duration,
+    pub timeout: Duration,
+    /// When a sign of failure was first seen.
+    pub doubted_since: Option<Duration>,
+    pub traffic: Traffic,
+    pub records: Records,
+    pub entered: Vec<Entered>,
+    /// The form that each typing step typed into, by step id.
+    pub forms: HashMap<String, Handle>,
+    pub downloads: Vec<Download>,
+    /// The index in `downloads` of each step's file, by step id.
+    pub downloaded_by: HashMap<String, usize>,
+    pub tabs: Vec<Tab>,
+    /// The number of the last input that gave the page something to save.
+    pub last_write_input: Option<u32>,
+    /// The top document, and when it was first seen parsed.
+    parsed: Option<(u32, Duration)>,
+}
+
+impl Run {
+    pub fn new(workflow: Workflow, values: Values, timeout: Duration) -> Self {
+        Self {
+            workflow,
+            values,
+            now: Duration::ZERO,
+            timeout,
+            doubted_since: None,
+            traffic: Traffic::default(),
+            records: Records::default(),
+            entered: Vec::new(),
+            forms: HashMap::new(),
+            downloads: Vec::new(),
+            downloaded_by: HashMap::new(),
+            tabs: Vec::new(),
+            last_write_input: None,
+            parsed: None,
+        }
+    }
+
+    pub fn step(&self, index: usize) -> &Step {
+        &self.workflow.steps[index]
+    }
+
+    /// Takes in all of a report but its page.
+    pub fn absorb(&mut self, report: &mut Report) {
+        self.traffic.absorb(std::mem::take(&mut report.requests), self.now);
+        self.downloads = std::mem::take(&mut report.downloads);
+        self.tabs = std::mem::take(&mut report.tabs);
+        if let Some(page) = report.page.as_ref().filter(|page| page.load > Load::Loading)
+            && self.parsed.is_none_or(|(document, _)| document != page.document)
+        {
+            self.parsed = Some((page.document, self.now));
+        }
+    }
+
+    pub fn has_loaded(&self, page: &Page) -> bool {
+        let waited =
+            self.parsed.is_some_and(|(document, since)| document == page.document && self.now - since >= LOAD_PATIENCE);
+        page.load == Load::Complete || waited
+    }
+
+    /// Why the top document is not a page of the site, if it is not.
+    pub fn load_failure(&self, page: &Page) -> Option<Problem> {
+        if let Some(RequestState::Failed(error)) = self.traffic.arrival().map(|arrival| &arrival.request.state)
+            && page.url.starts_with("chrome-error:")
+        {
+            return Some(Problem::Unreachable(error.clone()));
+        }
+        page.status.filter(|status| *status >= 400).map(Problem::PageStatus)
+    }
+
+    /// Whether the last write step has been followed by no write request, while the page has work scheduled for it.
+    pub fn may_write_soon(&self, page: &Page) -> bool {
+        page.timers_from_input && self.last_write_input.is_some_and(|input| !self.traffic.wrote_since(input))
+    }
+
+    /// The one other tab that is on this page.
+    pub fn tab_on(&self, scope: &Scope) -> Option<u32> {
+        let mut tabs = self.tabs.iter().filter(|tab| Url::parse(&tab.url).is_ok_and(|url| scope.matches(&url)));
+        tabs.next().filter(|_| tabs.next().is_none()).map(|tab| tab.id)
+    }
+
+    /// An address as it may be shown: no query, fragment, id or value.
+    pub fn shown(&self, address: &str) -> String {
+        match Url::parse(address).ok().as_ref().and_then(Scope::of) {
+            Some(scope) => format!("{}{}", scope.origin, self.values.mask(&scope.path_family)),
+            None if address == "about:blank" => "an empty page".into(),
+            None => "a page of the browser's own".into(),
+        }
+    }
+
+    /// Page text as it may be shown.
+    pub fn quoted(&self, text: &str) -> String {
+        wbc_compiler::text::clean(&self.values.mask(text), 120)
+    }
+
+    pub fn request_problem(&self, tracked: &Tracked) -> Problem {
+        let request = format!("{} {}", tracked.request.method, self.shown(&tracked.request.url));
+        match &tracked.request.state {
+            RequestState::Answered(status) | RequestState::Finished(status) => {
+                Problem::RequestFailed { request, result: format!("was answered with HTTP status {status}") }
+            }
+            RequestState::Failed(error) => Problem::RequestFailed { request, result: format!("failed with {error}") },
+            RequestState::Pending | RequestState::Abandoned => Problem::RequestPending(request),
+        }
+    }
+}

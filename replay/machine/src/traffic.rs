@@ -1,0 +1,182 @@
+//! The page's requests, and which of them the run caused.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::Duration;
+
+use url::Url;
+
+use crate::facts::{Request, RequestKind, RequestState};
+
+/// An unprompted request that stays open this long is a long poll, and so are its successors.
+const LONG_POLL: Duration = Duration::from_secs(1);
+/// How long a read that the run caused is waited for, and how long its body, when nothing else shows the effect.
+const READ_PATIENCE: Duration = Duration::from_secs(2);
+const BODY_PATIENCE: Duration = Duration::from_millis(50);
+
+pub(crate) struct Tracked {
+    pub request: Request,
+    url: Option<Url>,
+    /// The number of the input that caused it; `None` if the page sent it by itself.
+    cause: Option<u32>,
+    first_party: bool,
+    /// When its state last changed.
+    since: Duration,
+}
+
+impl Tracked {
+    pub fn is_write(&self) -> bool {
+        !["GET", "HEAD", "OPTIONS"].contains(&self.request.method.as_str())
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(
+            self.request.state,
+            RequestState::Failed(_) | RequestState::Answered(400..) | RequestState::Finished(400..)
+        )
+    }
+
+    fn endpoint(&self) -> (String, String) {
+        (self.request.method.clone(), self.request.url.split(['?', '#']).next().unwrap_or_default().to_owned())
+    }
+
+    fn host(&self) -> &str {
+        self.url.as_ref().and_then(Url::host_str).unwrap_or_default()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Traffic {
+    requests: BTreeMap<u64, Tracked>,
+    inputs: u32,
+    /// Whether the current document has had input. What it sends before that is its own doing.
+    prompted: bool,
+    long_polls: HashSet<(String, String)>,
+    /// The last two labels of the host of the page that had the input.
+    site: String,
+}
+
+fn site_of(host: &str) -> String {
+    host.rsplit('.').take(2).collect::<Vec<_>>().join(".")
+}
+
+impl Traffic {
+    /// Requests from now on are caused by a new input to `page`.
+    pub fn note_input(&mut self, page: Option<&Url>) {
+        self.inputs += 1;
+        self.prompted = true;
+        self.site = site_of(page.and_then(Url::host_str).unwrap_or_default());
+    }
+
+    pub fn absorb(&mut self, changed: Vec<Request>, now: Duration) {
+        for request in changed {
+            let is_document = matches!(request.kind, RequestKind::Page | RequestKind::Frame);
+            let arrived = request.kind == RequestKind::Page
+                && matches!(request.state, RequestState::Answered(200..300) | RequestState::Finished(200..300));
+            match self.requests.get_mut(&request.id) {
+                Some(known) => {
+                    self.prompted &= !(arrived && known.request.state == RequestState::Pending);
+                    (known.request, known.since) = (request, now);
+                }
+                None => {
+                    let url = Url::parse(&request.url).ok();
+                    let first_party =
+                        url.as_ref().and_then(Url::host_str).is_some_and(|host| site_of(host) == self.site);
+                    let follows = self.prompted || (request.kind == RequestKind::Page && self.inputs > 0);
+                    let first_party = first_party || (is_document && request.kind == RequestKind::Page);
+                    let tracked =
+                        Tracked { url, cause: follows.then_some(self.inputs), first_party, since: now, request };
+                    self.requests.insert(tracked.request.id, tracked);
+                    self.prompted &= !arrived;
+                }
+            }
+        }
+        let polling = |tracked: &&Tracked| {
+            tracked.cause.is_none()
+                && tracked.request.state == RequestState::Pending
+                && now - tracked.since >= LONG_POLL
+        };
+        self.long_polls.extend(self.requests.values().filter(polling).map(Tracked::endpoint));
+    }
+
+    /// The requests that the latest input caused.
+    pub fn latest(&self) -> impl Iterator<Item = &Tracked> {
+        self.requests
+            .values()
+            .filter(|tracked| tracked.cause == Some(self.inputs) && tracked.request.kind != RequestKind::Script)
+    }
+
+    pub fn inputs(&self) -> u32 {
+        self.inputs
+    }
+
+    /// Whether any input from number `first` on made the page write.
+    pub fn wrote_since(&self, first: u32) -> bool {
+        self.writes().any(|tracked| tracked.cause >= Some(first))
+    }
+
+    /// The writes that the run caused. One to another site is taken for analytics if the same input also wrote to the
+    /// page's own site, or if the page talks to that host unprompted.
+    fn writes(&self) -> impl Iterator<Item = &Tracked> {
+        let caused = || self.requests.values().filter(|tracked| tracked.cause.is_some() && tracked.is_write());
+        caused().filter(move |tracked| {
+            let is_analytics = || {
+                tracked.request.kind == RequestKind::Beacon
+                    || caused().any(|other| other.first_party && other.cause == tracked.cause)
+                    || self
+                        .requests
+                        .values()
+                        .any(|other| other.cause.is_none() && other.has_failed() && other.host() == tracked.host())
+            };
+            (tracked.first_party || !is_analytics()) && !self.long_polls.contains(&tracked.endpoint())
+        })
+    }
+
+    pub fn pending_write(&self) -> Option<&Tracked> {
+        self.writes().find(|tracked| tracked.request.state == RequestState::Pending)
+    }
+
+    /// A write that failed, unless the page sent it again by itself, as it does after renewing a token.
+    pub fn failed_write(&self) -> Option<&Tracked> {
+        let sent_again = |failed: &Tracked| {
+            let later = self.requests.range(failed.request.id + 1..).map(|(_, later)| later);
+            later
+                .filter(|later| later.cause == failed.cause)
+                .any(|later| later.endpoint() == failed.endpoint() && !later.has_failed())
+        };
+        let is_unauthorised = |failed: &Tracked| {
+            matches!(
+                failed.request.state,
+                RequestState::Answered(401 | 419 | 429 | 503) | RequestState::Finished(401 | 419 | 429 | 503)
+            )
+        };
+        let mut failures =
+            self.writes().filter(|tracked| tracked.has_failed() && tracked.request.kind != RequestKind::Beacon);
+        failures.find(|failed| !(is_unauthorised(failed) && sent_again(failed)))
+    }
+
+    /// Whether the page is still fetching data or code that may change what it shows.
+    pub fn is_fetching(&self, now: Duration) -> bool {
+        self.requests.values().any(|tracked| {
+            let patience = match tracked.request.state {
+                RequestState::Pending => READ_PATIENCE,
+                RequestState::Answered(_) => BODY_PATIENCE,
+                _ => return false,
+            };
+            tracked.request.kind != RequestKind::Beacon
+                && now - tracked.since < patience
+                && !self.long_polls.contains(&tracked.endpoint())
+        })
+    }
+
+    /// Whether the answer to a write has come, and the page may not have read it yet.
+    pub fn is_reading_a_write(&self, now: Duration) -> bool {
+        self.writes().any(|tracked| {
+            matches!(tracked.request.state, RequestState::Answered(_)) && now - tracked.since < BODY_PATIENCE
+        })
+    }
+
+    /// The last request for the top frame's document.
+    pub fn arrival(&self) -> Option<&Tracked> {
+        self.requests.values().rev().find(|tracked| tracked.request.kind == RequestKind::Page)
+    }
+}

@@ -1,0 +1,133 @@
+//! A run's parameter values. They can be typed and compared, but not printed or serialised.
+
+use std::collections::HashMap;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use secrecy::{ExposeSecret, SecretString};
+use url::Url;
+use wbc_compiler::Workflow;
+use wbc_compiler::scope::decoded;
+use wbc_compiler::words::Words;
+use wbc_compiler::workflow::{Marker, Template};
+
+const MAX_CHARACTERS: usize = 10_000;
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ValueError {
+    #[error("the workflow has no parameter \"{id}\"; {}", listing(.known))]
+    Unknown { id: String, known: Vec<String> },
+    #[error("no value for {}", .0.join(", "))]
+    Missing(Vec<String>),
+    #[error("the value of {0} is longer than {MAX_CHARACTERS} characters")]
+    TooLong(String),
+    #[error("the value of {0} is \".\" or \"..\", which would change the path of an address")]
+    DotSegment(String),
+}
+
+fn listing(known: &[String]) -> String {
+    if known.is_empty() { "it takes none".into() } else { format!("it takes {}", known.join(", ")) }
+}
+
+/// A value for every parameter of one workflow.
+#[derive(Clone)]
+pub struct Values(HashMap<String, SecretString>);
+
+impl Values {
+    /// Checks `given` against the workflow's parameters. An optional one that is left out is empty.
+    pub fn new(workflow: &Workflow, mut given: HashMap<String, SecretString>) -> Result<Self, ValueError> {
+        let known: Vec<String> = workflow.parameters.iter().map(|parameter| parameter.id.clone()).collect();
+        if let Some(id) = given.keys().filter(|id| !known.contains(id)).min() {
+            return Err(ValueError::Unknown { id: id.clone(), known });
+        }
+        let mut missing = Vec::new();
+        for parameter in &workflow.parameters {
+            let value = given.entry(parameter.id.clone()).or_default().expose_secret();
+            let in_address = || workflow.steps.iter().filter_map(|step| step.action.url()).flat_map(Template::markers);
+            if value.is_empty() && parameter.required {
+                missing.push(parameter.id.clone());
+            } else if value.chars().count() > MAX_CHARACTERS {
+                return Err(ValueError::TooLong(parameter.id.clone()));
+            } else if [".", ".."].contains(&value) && in_address().any(|marker| marker.id == parameter.id) {
+                return Err(ValueError::DotSegment(parameter.id.clone()));
+            }
+        }
+        if missing.is_empty() { Ok(Self(given)) } else { Err(ValueError::Missing(missing)) }
+    }
+
+    pub(crate) fn get(&self, marker: &Marker) -> &str {
+        self.0.get(&marker.id).map_or("", ExposeSecret::expose_secret)
+    }
+
+    pub(crate) fn text(&self, template: &Template) -> String {
+        template.fill(|marker, _| self.get(marker).to_owned())
+    }
+
+    /// A value stays inside its own segment or query field, whatever characters it has.
+    pub(crate) fn url(&self, template: &Template) -> Option<Url> {
+        let filled = template.fill(|marker, before| {
+            let value = self.get(marker);
+            let value = marker.spelling.map_or_else(|| value.to_owned(), |spelling| spelling.apply(value));
+            if before.ends_with('#') { value } else { utf8_percent_encode(&value, RESERVED).to_string() }
+        });
+        Url::parse(&filled).ok()
+    }
+
+    /// Page text with `{id}` wherever a value, or a telling word of one, stands in it.
+    pub fn mask(&self, text: &str) -> String {
+        let text = decoded(text);
+        let words = Words::of(&text);
+        let mut values: Vec<(&String, Words)> =
+            self.0.iter().map(|(id, value)| (id, Words::of(value.expose_secret()))).collect();
+        values.sort_by_key(|(id, _)| *id);
+        let mut hidden = Vec::new();
+        for (id, value) in &values {
+            hidden.extend(words.find(value).map(|span| (span, *id)));
+            let telling = |word: &str| {
+                value
+                    .as_slice()
+                    .iter()
+                    .any(|own| (own.len() >= 3 && word == own) || (own.len() >= 4 && word.contains(own)))
+            };
+            hidden.extend(words.located().filter(|(word, _)| telling(word)).map(|(_, span)| (span, *id)));
+        }
+        hidden.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+        let (mut masked, mut done) = (String::new(), 0);
+        for (span, id) in hidden {
+            if span.start >= done {
+                masked.push_str(&format!("{}{{{id}}}", &text[done..span.start]));
+            }
+            done = done.max(span.end);
+        }
+        masked.push_str(&text[done..]);
+        // A value of punctuation alone has no words.
+        let wordless =
+            values.iter().filter(|(_, value)| value.is_empty()).map(|(id, _)| (id, self.0[*id].expose_secret()));
+        wordless
+            .filter(|(_, raw)| raw.len() >= 3)
+            .fold(masked, |masked, (id, raw)| masked.replace(raw, &format!("{{{id}}}")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(pairs: &[(&str, &str)]) -> Values {
+        Values(pairs.iter().map(|&(id, value)| (id.to_owned(), value.into())).collect())
+    }
+
+    #[test]
+    fn masking_finds_slugs_encodings_and_parts() {
+        let values = values(&[("who", "Tove Brandt"), ("n", "7")]);
+        assert_eq!(values.mask("/people/tove-brandt?from=Tove%20Brandt"), "/people/{who}?from={who}");
+        assert_eq!(values.mask("Brandts, 7 of 17"), "{who}, {n} of 17");
+    }
+
+    #[test]
+    fn a_value_cannot_leave_its_place_in_an_address() {
+        let template = serde_json::json!(["http://a.test/x/", {"$workflowParam": "v"}, "?q=", {"$workflowParam": "v"}]);
+        let url = values(&[("v", "../y?z&admin=1#")]).url(&serde_json::from_value(template).unwrap()).unwrap();
+        assert_eq!(url.as_str(), "http://a.test/x/..%2Fy%3Fz%26admin%3D1%23?q=..%2Fy%3Fz%26admin%3D1%23");
+    }
+}
