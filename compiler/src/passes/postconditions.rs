@@ -86,7 +86,12 @@ fn new_texts<'a>(ir: &'a Ir, id: ActionId, roles: &'a [&str]) -> impl Iterator<I
         .map(|node| node.name.as_str())
         .collect();
     let is_passing = |text: &str| text.ends_with('…') || text.ends_with("...");
-    let nodes = nodes_after(ir, id).filter(|node| roles.contains(&node.role.as_str()));
+    // A heading that an earlier read showed has only been scrolled back into view.
+    let came_back = move |node: &crate::trace::tree::Node| {
+        node.role == "heading"
+            && ir.nodes_before(id).any(|seen| seen.reference == node.reference && seen.name == node.name)
+    };
+    let nodes = nodes_after(ir, id).filter(move |node| roles.contains(&node.role.as_str()) && !came_back(node));
     nodes.map(|node| node.name.as_str()).filter(move |text| !old.contains(text) && !is_passing(text))
 }
 

@@ -81,6 +81,7 @@ function takeFocus(element, gesture) {
 
 /** Checks the element, scrolls to it and arms the guard. Sends nothing. @param {{ node: number }} handle @param {Gesture} gesture */
 export function aim(handle, gesture) {
+  guard.claimed = true;
   const element = elementOf(handle);
   const types = gesture === 'replace' || gesture === 'append';
   if (!element?.isConnected) return { obstacle: 'gone' };
@@ -92,20 +93,20 @@ export function aim(handle, gesture) {
   if ((types || ['key', 'submit'].includes(gesture)) && !takeFocus(element, gesture)) return { obstacle: 'unfocusable' };
   const focused = focusedElement();
   listen(element.getRootNode() === document ? window : element.getRootNode());
-  guard.armed = { targets: [element, ...labelsOf(element)], submit: gesture === 'submit', dragging: gesture === 'drag' };
+  const leavesField = gesture === 'click' && focused !== element && focused !== null && guard.announced.has(focused);
+  guard.armed = { targets: [element, ...labelsOf(element)], submit: gesture === 'submit', dragging: gesture === 'drag', leavesField };
   Object.assign(aimed, { element, gesture, at: element.getBoundingClientRect() });
   return {
     ...point,
     setsValue: types && element instanceof HTMLInputElement && SET_TYPES.includes(element.type),
     isEmpty: stateOf(element).value === '',
-    leavesField: focused !== element && focused !== null && guard.announced.has(focused),
   };
 }
 
-/** Where the aimed element is now, if the press has moved it. */
-export function follow() {
-  const box = aimed.element?.getBoundingClientRect();
-  return box && aimed.at && box.width ? { x: box.x - aimed.at.x, y: box.y - aimed.at.y } : { x: 0, y: 0 };
+/** @param {Element} element */
+function hasMoved(element) {
+  const box = element.getBoundingClientRect();
+  return aimed.at !== undefined && box.width > 0 && Math.hypot(box.x - aimed.at.x, box.y - aimed.at.y) >= 1;
 }
 
 /** Turns a point inside a frame into one of this document, which gets none of the input. @param {Element} frame @param {number} x @param {number} y */
@@ -157,12 +158,11 @@ export async function release() {
   const state = stateOf(element);
   // A script that only checks its form leaves the focus where it is; a refused submission moves it to the field.
   const refused = armed.refusedBy && focusedElement()?.matches(':invalid');
-  const stayedPut = () => !element.isConnected || Math.hypot(follow().x, follow().y) < 1;
   const receipt = {
     // With no event seen, the input was dropped, unless a listener of the page's own came before the guard.
     reached: armed.first ?? (guard.early ? 'missed' : 'unknown'),
     state,
-    incomplete: gesture === 'click' && !armed.clicked && (!armed.first || !stayedPut()),
+    incomplete: gesture === 'click' && !armed.clicked && (!armed.first || hasMoved(element)),
     refusedBy: refused && gesture !== 'replace' && gesture !== 'append' ? armed.refusedBy : null,
   };
   if (gesture !== 'replace') await nextTask();

@@ -1,27 +1,30 @@
 // What the driver may call. It lives in an isolated world, which the page's own scripts cannot reach.
-import { aim, aimThrough, aimedElement, follow, release, scroll, set } from './aim.js';
-import { changed } from './changes.js';
+import { aim, aimThrough, aimedElement, release, scroll, set } from './aim.js';
+import { changed, wake } from './changes.js';
 import { guard } from './guard.js';
 import { look } from './look.js';
 
+/** @typedef {import('./look.js').Query} Query */
+
 Object.assign(globalThis, {
   wbc: {
-    /** @param {import('./look.js').Query} query */
+    /** @param {Query} query */
     look(query) {
       Object.assign(guard, { claimed: true, armed: null });
       return look(query);
     },
-    /** @param {Parameters<typeof aim>} args */
-    aim(...args) {
-      guard.claimed = true;
-      return aim(...args);
+    /** @param {Query} query */
+    async lookOnChange(query) {
+      guard.armed = null;
+      return (await changed()) ? look(query) : null;
     },
+    /** @param {Query} [query] */
+    release: async (query) => ({ ...(await release()), page: query && look(query) }),
+    aim,
     aimThrough,
     aimedElement,
-    changed,
-    follow,
-    release,
     scroll,
     set,
+    wake,
   },
 });

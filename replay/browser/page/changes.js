@@ -1,12 +1,13 @@
 // Notices that the document has changed, so that the driver can wait on that and not on a clock.
 import { forgetStructure, roots } from './dom.js';
 
+/** @type {{ since: boolean, at: number, wake: (changed: boolean) => void, observing: boolean }} */
 const changes = { since: false, at: performance.now(), wake: () => {}, observing: false };
 
 function noteChange() {
   changes.since = true;
   changes.at = performance.now();
-  changes.wake();
+  changes.wake(true);
 }
 
 // One record is all that is needed, so a page that builds itself is not slowed down by many.
@@ -16,13 +17,12 @@ const observer = new MutationObserver(() => {
   noteChange();
 });
 
-for (const type of ['readystatechange', 'load', 'input', 'click', 'animationend', 'transitionend', 'hashchange', 'popstate']) {
-  addEventListener(type, noteChange, true);
-}
+for (const type of ['input', 'click', 'animationend', 'transitionend']) addEventListener(type, noteChange, true);
 
 /** Starts a look: what was known of the structure holds only if nothing has changed. @param {boolean} stillParsing */
 export function beginLook(stillParsing) {
   changes.since = false;
+  changes.wake(false);
   if (stillParsing) return;
   // A shadow root can be attached with no record, so a page that is waited on is walked again now and then.
   if (changes.observing && !observer.takeRecords().length && performance.now() - changes.at < 100) return;
@@ -33,14 +33,16 @@ export function beginLook(stillParsing) {
 
 export const quietMs = () => Math.round(performance.now() - changes.at);
 
-/** Resolves when the document differs from the last look, or after `limit` milliseconds. @param {number} limit @returns {Promise<void>} */
-export function changed(limit) {
+/** Resolves to true when the document differs from the last look, and to false if another look comes first. @returns {Promise<boolean>} */
+export function changed() {
+  changes.wake(false);
   return new Promise((resolve) => {
     changes.wake = resolve;
-    if (changes.since) resolve();
-    else setTimeout(resolve, limit);
+    if (changes.since) resolve(true);
   });
 }
+
+export const wake = () => changes.wake(true);
 
 /** Lets the tasks that are already queued run, such as a framework's render or a form's submission. @returns {Promise<void>} */
 export function nextTask() {

@@ -13,6 +13,7 @@ const UNCLAIMED_MS = 2000;
  * @property {EventTarget[]} targets What may get the input: the element and its labels. None, to stop all input.
  * @property {boolean} [submit] Send the form where Enter alone would not.
  * @property {boolean} [dragging] Only the press is checked.
+ * @property {boolean} [leavesField] The press takes the focus from a field, whose message may then move the target.
  * @property {'hit' | 'missed'} [first] Where the first event went.
  * @property {boolean} [clicked]
  * @property {string} [refusedBy]
@@ -42,6 +43,10 @@ function check(event) {
   const derived = armed.clicked || armed.dragging || (event.type === 'click' && /** @type {MouseEvent} */ (event).detail === 0) || KEYBOARD.includes(event.type);
   if (armed.first === 'missed' || (!hit && !derived)) stop(event);
   else if (event.type === 'click') armed.clicked = true;
+  else if (event.type === 'pointerdown' && armed.leavesField) {
+    // The release then follows the pressed element wherever it goes.
+    /** @type {Element} */ (event.composedPath()[0]).setPointerCapture(/** @type {PointerEvent} */ (event).pointerId);
+  }
 }
 
 /** @param {Event} event */

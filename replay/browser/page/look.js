@@ -44,10 +44,13 @@ function objectsToClosing() {
 /** Asks timers.js, which runs beside the page's own scripts. @param {string} cause */
 const hasTimers = (cause) => !dispatchEvent(new Event(`wbc-timers-from-${cause}`, { cancelable: true }));
 
+/** @type {number | null} */
+let status = null;
+
 /** @param {Query} query */
 export function look(query) {
-  const navigation = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0]);
-  const basics = { url: location.href, load: document.readyState, status: navigation?.responseStatus || null };
+  status ||= /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0])?.responseStatus || null;
+  const basics = { url: location.href, load: document.readyState, status };
   beginLook(document.readyState === 'loading');
   if (document.readyState === 'loading') return basics;
   const fields = query.fields.flatMap((handle) => {

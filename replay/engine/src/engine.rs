@@ -126,7 +126,7 @@ impl Engine {
         Ok(match command {
             Command::Look(query, timing) => Event::Looked(Box::new(driver.look(&query, timing).await?)),
             Command::Aim(input, limit) => Event::Aimed(driver.aim(&input, limit).await?),
-            Command::Dispatch(input, limit) => Event::Dispatched(driver.dispatch(&input, limit).await?),
+            Command::Dispatch(input, then, limit) => Event::Dispatched(driver.dispatch(&input, &then, limit).await?),
             Command::Journal(entry) => journal.record(&job.workflow, entry).map(|()| Event::Done)?,
             Command::AnswerDialog { accept, text } => {
                 driver.answer_dialog(accept, text.as_ref()).await.map(|()| Event::Done)?

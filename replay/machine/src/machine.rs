@@ -61,6 +61,8 @@ pub struct Machine {
     seeker: Seeker,
     /// The query of the look that is under way.
     asked: Query,
+    /// The page that confirmed the last input, if it also answers the next one's query.
+    looked_ahead: Option<Page>,
     /// When the current wait began, and why it goes on.
     waiting_since: Duration,
     last_problem: Option<Problem>,
@@ -83,6 +85,7 @@ impl Machine {
             phase: Phase::Begin,
             seeker: Seeker::new(0, Duration::ZERO),
             asked: Query::default(),
+            looked_ahead: None,
             waiting_since: Duration::ZERO,
             last_problem: None,
             submit_approved: false,
@@ -131,7 +134,7 @@ impl Machine {
             (Some(question), _) => self.ask(question),
             (None, Start::At(url)) => {
                 self.phase = Phase::Opening;
-                Command::Dispatch(Input::Open(url.clone()), self.run.timeout)
+                Command::Dispatch(Input::Open(url.clone()), Query::default(), self.run.timeout)
             }
             (None, Start::OpenTab) => self.watch(Watch::Start),
         }
@@ -172,12 +175,40 @@ impl Machine {
         self.asked = match &watch {
             Watch::Start => Query::default(),
             Watch::Target => self.seeker.query(&self.run),
-            Watch::Effect(attempt) => attempt.query(&self.run),
+            Watch::Effect(attempt) => self.effect_query(attempt),
             Watch::Saving => finish::query(&self.run),
         };
         let left = self.time_left(&watch);
         self.phase = Phase::Looking(watch);
         Command::Look(self.asked.clone(), Timing { wait: wait.min(left), limit: left + BACKSTOP })
+    }
+
+    /// What the input after this one will look for, if the look that confirms this one can find that too.
+    fn query_ahead(&self, attempt: &Attempt) -> Option<Query> {
+        let next = match attempt.plan.next {
+            _ if self.resume.is_some() => return None,
+            Some(part) => Seeker { part, ..Seeker::new(attempt.index, self.run.now) },
+            None if attempt.index + 1 < self.steps.len() => Seeker::new(attempt.index + 1, self.run.now),
+            None => return None,
+        };
+        Some(next.query(&self.run)).filter(|query| !query.unload)
+    }
+
+    fn effect_query(&self, attempt: &Attempt) -> Query {
+        let (own, ahead) = (attempt.query(&self.run), self.query_ahead(attempt).unwrap_or_default());
+        Query {
+            search: ahead.search,
+            messages: own.messages || ahead.messages,
+            frames: own.frames || ahead.frames,
+            ..own
+        }
+    }
+
+    /// Looks for the target, unless the last look has done so already.
+    fn watch_target(&mut self) -> Command {
+        let Some(page) = self.looked_ahead.take() else { return self.watch(Watch::Target) };
+        (self.waiting_since, self.last_problem) = (self.run.now, None);
+        self.seek(&page)
     }
 
     fn wait(&mut self, watch: Watch, problem: Problem) -> Command {
@@ -208,6 +239,7 @@ impl Machine {
                 verify::Verdict::Confirmed(records) => {
                     self.run.records = records;
                     self.remember(attempt, &page);
+                    self.looked_ahead = self.query_ahead(attempt).map(|_| page);
                     let Watch::Effect(attempt) = watch else { unreachable!("matched above") };
                     self.journal(Mark::Confirmed, attempt, Phase::Confirming)
                 }
@@ -312,7 +344,7 @@ impl Machine {
 
     fn seek_step(&mut self, seeker: Seeker) -> Command {
         self.seeker = seeker;
-        self.watch(Watch::Target)
+        self.watch_target()
     }
 
     fn seek(&mut self, page: &Page) -> Command {
@@ -392,9 +424,9 @@ impl Machine {
             self.run.last_write_input = Some(self.run.traffic.inputs());
         }
         attempt.sent_at = self.run.now;
-        let input = attempt.plan.input.clone();
+        let command = Command::Dispatch(attempt.plan.input.clone(), self.effect_query(&attempt), self.run.timeout);
         self.phase = Phase::Sending(attempt);
-        Command::Dispatch(input, self.run.timeout)
+        command
     }
 
     /// Notes what a confirmed input entered, sent off or downloaded.
@@ -445,7 +477,7 @@ impl Machine {
         match (attempt.plan.next.filter(|_| self.resume.is_none()), attempt.plan.input, attempt.plan.element) {
             (Some(part), Input::On(field, _), Some(facts)) => {
                 (self.seeker.part, self.seeker.filled) = (part, Some((field, facts)));
-                self.watch(Watch::Target)
+                self.watch_target()
             }
             _ => self.step_done(),
         }

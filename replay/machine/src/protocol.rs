@@ -19,8 +19,9 @@ pub enum Command {
     Aim(Input, Duration),
     /// Answered by [`Event::Done`] once the entry is stored; a write's intent must be on disk by then.
     Journal(Entry),
-    /// Send the input that was last aimed, once. Answered by [`Event::Dispatched`].
-    Dispatch(Input, Duration),
+    /// Send the input that was last aimed, once. Answered by [`Event::Dispatched`]. If it is sent, a look with this
+    /// query follows at once, so a driver can make both in one trip.
+    Dispatch(Input, Query, Duration),
     /// Answered by [`Event::Done`].
     AnswerDialog { accept: bool, text: Option<SecretString> },
     /// Answered by [`Event::Done`].

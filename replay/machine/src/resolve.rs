@@ -147,7 +147,7 @@ fn judge<'a>(sought: &Sought, candidate: &'a Candidate, page: &Url) -> Result<Fi
         () => target.id.is_none() || holds_id,
     };
     require(identified, Veto::Name)?;
-    let same_role = target.role.as_deref().is_none_or(|role| role.eq_ignore_ascii_case(&candidate.role));
+    let same_role = target.role.as_deref().is_none_or(|role| has_role(candidate, role));
     let same_type = target
         .input_type
         .as_deref()
@@ -196,6 +196,21 @@ fn judge<'a>(sought: &Sought, candidate: &'a Candidate, page: &Url) -> Result<Fi
         || (target.in_overlay && !in_overlay);
     let score = name_points + bonuses.iter().filter(|(earned, _)| *earned).map(|(_, points)| points).sum::<u32>();
     Ok(Fit { candidate, name, row, holds_field_name, score, drifted })
+}
+
+/// WebBrain knows fewer roles than ARIA does, so a recorded one may be the coarser of the two.
+fn has_role(candidate: &Candidate, recorded: &str) -> bool {
+    const PLAIN: &[&str] =
+        &["cell", "rowheader", "columnheader", "row", "paragraph", "strong", "emphasis", "code", "time", "group"];
+    recorded.eq_ignore_ascii_case(&candidate.role)
+        || match recorded {
+            "textbox" => candidate.kind == Kind::Field && candidate.tag != "select",
+            "combobox" => candidate.tag == "select",
+            "checkbox" => candidate.input_type == "checkbox",
+            "label" => candidate.tag == "label",
+            "generic" => PLAIN.contains(&candidate.role.as_str()) || candidate.tag == "summary",
+            _ => false,
+        }
 }
 
 fn require(holds: bool, otherwise: Veto) -> Result<(), Veto> {

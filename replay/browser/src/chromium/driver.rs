@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
-use wbc_machine::facts::{Download, OpenDialog};
+use wbc_machine::facts::{Download, OpenDialog, Page};
 
 use super::ANSWER_LIMIT;
 use super::input::Aimed;
@@ -27,6 +27,7 @@ pub(super) struct Tab {
     /// Also the id of its top frame.
     pub target: String,
     pub opener: Option<String>,
+    pub context: Option<String>,
     pub url: String,
     pub session: Option<String>,
     pub closed: bool,
@@ -80,6 +81,8 @@ pub struct Driver {
     pub(super) downloads: Vec<(String, String, Download)>,
     pub(super) aimed: Option<Aimed>,
     pub(super) dragged: Option<Value>,
+    /// The answer to the coming look, if the last call to the page brought it along.
+    pub(super) read_ahead: Option<Page>,
     /// Counts the events after which the tab may look different.
     pub(super) changes: u64,
     pub(super) changes_reported: u64,
@@ -142,6 +145,7 @@ impl Driver {
             downloads: Vec::new(),
             aimed: None,
             dragged: None,
+            read_ahead: None,
             changes: 0,
             changes_reported: 0,
         };

@@ -163,7 +163,14 @@ impl Driver {
         } else if !url.starts_with("devtools:") && !url.starts_with("chrome-extension:") && info["subtype"].is_null() {
             let is_ours = self.tabs.iter().any(|tab| Some(&tab.target) == opener.as_ref());
             let list = if is_ours { &mut self.tabs } else { &mut self.other_tabs };
-            list.push(Tab { target, opener, url, session: None, closed: false });
+            list.push(Tab {
+                target,
+                opener,
+                context: info["browserContextId"].as_str().map(str::to_owned),
+                url,
+                session: None,
+                closed: false,
+            });
         }
     }
 

@@ -40,8 +40,8 @@ impl Driver {
 
     /// The run stays on its own tab, and moves to the new one only when a step belongs there.
     pub(super) async fn open_in_new_tab(&mut self, url: &Url, deadline: Instant) -> Result<Delivery, BrowserError> {
-        let create =
-            target::CreateTargetParams { background: Some(true), ..target::CreateTargetParams::new("about:blank") };
+        let mut create = target::CreateTargetParams::new("about:blank");
+        (create.background, create.browser_context_id) = (Some(true), self.tab()?.context.clone().map(Into::into));
         let created: String = self.answer(self.connection.send(None, &create)).await?.target_id.into();
         let index = self.other_tabs.iter().position(|tab| tab.target == created).ok_or(BrowserError::TabGone)?;
         let (home, tab) = (self.current, self.other_tabs.remove(index));

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use wbc_compiler::workflow::Key;
-use wbc_machine::facts::Handle;
+use wbc_machine::facts::{Handle, Page, Query};
 use wbc_machine::protocol::{Delivery, Gesture, Input, Obstacle, Receipt};
 
 use super::driver::{Driver, Waited, World, argument, unless_refused};
@@ -33,8 +33,6 @@ struct Spot {
     /// The field takes no typed text.
     sets_value: bool,
     is_empty: bool,
-    /// The press takes the focus from a field, and the message that this brings up may move the target.
-    leaves_field: bool,
 }
 
 pub(super) struct Aimed {
@@ -48,6 +46,7 @@ pub(super) struct Aimed {
 #[derive(Deserialize)]
 struct Released {
     reached: String,
+    page: Option<Page>,
     #[serde(flatten)]
     receipt: Receipt,
 }
@@ -138,7 +137,7 @@ impl Driver {
     }
 
     /// Sends the input once. An error leaves it unknown whether the page got it.
-    pub async fn dispatch(&mut self, input: &Input, limit: Duration) -> Result<Delivery, BrowserError> {
+    pub async fn dispatch(&mut self, input: &Input, then: &Query, limit: Duration) -> Result<Delivery, BrowserError> {
         let deadline = Instant::now() + limit;
         let top = self.top_world().cloned();
         match input {
@@ -146,7 +145,7 @@ impl Driver {
             Input::OpenInNewTab(url) => return self.open_in_new_tab(url, deadline).await,
             Input::Download(url) => return self.download(url).await,
             Input::Travel(distance) => return self.travel(*distance).await,
-            Input::On(_, gesture) => return self.gesture(gesture, deadline).await,
+            Input::On(_, gesture) => return self.gesture(gesture, then, deadline).await,
             Input::Press(key) => self.send_all(&self.session()?, &keys::stroke(*key), deadline).await?,
             Input::Scroll(direction, amount) => match top {
                 Some(top) => drop(
@@ -177,7 +176,7 @@ impl Driver {
         }
     }
 
-    async fn gesture(&mut self, gesture: &Gesture, deadline: Instant) -> Result<Delivery, BrowserError> {
+    async fn gesture(&mut self, gesture: &Gesture, then: &Query, deadline: Instant) -> Result<Delivery, BrowserError> {
         self.take_events();
         let is_there = |aimed: &Aimed| {
             aimed.worlds.first().is_some_and(|own| self.worlds.iter().any(|world| world.document == own.document))
@@ -196,16 +195,7 @@ impl Driver {
                     mouse(Mouse::MousePressed, at, true),
                     mouse(Mouse::MouseReleased, at, false),
                 ];
-                self.send_all(&world.session, &press[..if spot.leaves_field { 2 } else { 3 }], deadline).await?;
-                if spot.leaves_field {
-                    let moved: Spot = self.ask(world, "follow", &[], deadline).await?.unwrap_or_default();
-                    self.send_all(
-                        &world.session,
-                        &[mouse(Mouse::MouseReleased, (at.0 + moved.x, at.1 + moved.y), false)],
-                        deadline,
-                    )
-                    .await?;
-                }
+                self.send_all(&world.session, &press, deadline).await?;
             }
             Gesture::Hover => {
                 self.send_all(&world.session, &[mouse(Mouse::MouseMoved, at, false)], deadline).await?;
@@ -242,19 +232,28 @@ impl Driver {
                 guarded = false;
             }
         }
-        let released = self.release_guards(&worlds, deadline).await?;
-        Ok(match released {
+        Ok(match self.release_guards(&worlds, then, deadline).await? {
             Some(released) if guarded && released.reached == "missed" => Delivery::NotSent(Obstacle::Moving),
-            released => Delivery::Sent(released.map(|released| released.receipt).unwrap_or_default()),
+            Some(released) => {
+                self.read_ahead = released.page.map(|page| world.claim(page));
+                Delivery::Sent(released.receipt)
+            }
+            None => Delivery::Sent(Receipt::default()),
         })
     }
 
     /// What the element's own guard saw; `None` if its document is gone or busy, which proves nothing.
-    async fn release_guards(&mut self, worlds: &[World], deadline: Instant) -> Result<Option<Released>, BrowserError> {
+    async fn release_guards(
+        &mut self,
+        worlds: &[World],
+        then: &Query,
+        deadline: Instant,
+    ) -> Result<Option<Released>, BrowserError> {
         worlds[1..].iter().for_each(|outer| drop(self.call(outer, "release", Vec::new(), true)));
         // The guard is asked before the browser is done with an input only if that has taken all the time there is.
         let in_time = Instant::now() < deadline && self.dialog.is_none();
-        if in_time { self.ask(&worlds[0], "release", &[], deadline).await } else { Ok(None) }
+        let query = (worlds.len() == 1 && !then.frames).then(|| worlds[0].own_part(then));
+        if in_time { self.ask(&worlds[0], "release", &[json!(query)], deadline).await } else { Ok(None) }
     }
 
     /// Works both for pages that follow the mouse and for those that use the browser's own drag and drop.

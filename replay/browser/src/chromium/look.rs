@@ -15,15 +15,35 @@ const NAVIGATION_START: Duration = Duration::from_secs(1);
 /// A frame that is busy or on its way elsewhere holds up a look no longer than this.
 const FRAME_LIMIT: Duration = Duration::from_millis(500);
 
+impl World {
+    /// The query without the fields of other documents.
+    pub fn own_part(&self, query: &Query) -> Value {
+        let mut own = query.clone();
+        own.fields.retain(|field| field.document == self.document);
+        json!(own)
+    }
+
+    /// Marks a report and its handles as this document's.
+    pub fn claim(&self, mut page: Page) -> Page {
+        page.document = self.document;
+        let handles = page
+            .candidates
+            .iter_mut()
+            .flat_map(|candidate| std::iter::once(&mut candidate.handle).chain(&mut candidate.form));
+        handles.for_each(|handle| handle.document = self.document);
+        page
+    }
+}
+
 impl Driver {
     pub async fn look(&mut self, query: &Query, timing: Timing) -> Result<Report, BrowserError> {
         let deadline = Instant::now() + timing.limit;
         self.take_events();
         if !timing.wait.is_zero() {
-            self.wait_for_change(timing.wait).await?;
+            self.wait_for_change(query, timing.wait).await?;
         }
         let page = self.read_tab(query, deadline).await?;
-        self.changes_reported = self.changes;
+        (self.changes_reported, self.read_ahead) = (self.changes, None);
         let others = self.tabs.iter().enumerate().filter(|(index, tab)| *index != self.current && !tab.closed);
         Ok(Report {
             page,
@@ -34,16 +54,25 @@ impl Driver {
         })
     }
 
-    async fn wait_for_change(&mut self, limit: Duration) -> Result<(), BrowserError> {
-        let has_news = |driver: &Self| driver.changes != driver.changes_reported || driver.network.has_changes();
+    async fn wait_for_change(&mut self, query: &Query, limit: Duration) -> Result<(), BrowserError> {
+        let has_news = |driver: &Self| driver.changes != driver.changes_reported || driver.network.has_news();
         let deadline = Instant::now() + limit;
-        match self.top_world() {
-            Some(world) if !has_news(self) => {
-                let changed = self.call(world, "changed", vec![argument(&json!(limit.as_millis()))], true);
-                self.wait(changed, deadline, has_news).await.map(drop)
-            }
-            _ => self.until(deadline, has_news).await.map(drop),
+        let Some(world) = self.top_world().filter(|_| !has_news(self)).cloned() else {
+            return self.until(deadline, has_news).await.map(drop);
+        };
+        let mut look = std::pin::pin!(self.call(&world, "lookOnChange", vec![argument(&world.own_part(query))], true));
+        let mut waited = self.wait(&mut look, deadline, has_news).await?;
+        let is_going =
+            |driver: &Self| driver.is_leaving() || driver.top_world().is_none_or(|top| top.document != world.document);
+        if matches!(waited, Waited::Got(None) | Waited::TimedOut) && !is_going(self) {
+            // The same news has often woken the page already, and a second look would only queue behind that one.
+            drop(self.call(&world, "wake", Vec::new(), true));
+            waited = self.wait(look, Instant::now() + FRAME_LIMIT, is_going).await?;
         }
+        if let Waited::Got(Some(Ok(answer))) = waited {
+            self.read_ahead = answer.value::<Option<Page>>()?.map(|page| world.claim(page));
+        }
+        Ok(())
     }
 
     /// Whether the top document is about to be replaced, or a frame's request is about to show.
@@ -59,6 +88,9 @@ impl Driver {
         while Instant::now() < deadline {
             let is_ready =
                 |driver: &Self| driver.tab().is_err() || (!driver.is_leaving() && driver.top_world().is_some());
+            if !is_ready(self) {
+                self.read_ahead = None;
+            }
             match self.until(deadline.min(Instant::now() + NAVIGATION_START), is_ready).await? {
                 Waited::Dialog => return Ok(None),
                 Waited::TimedOut => continue,
@@ -82,18 +114,10 @@ impl Driver {
         query: &Query,
         deadline: Instant,
     ) -> Result<Option<Page>, BrowserError> {
-        let mut own = query.clone();
-        own.fields.retain(|field| field.document == world.document);
-        let page: Option<Page> = self.ask(world, "look", &[json!(own)], deadline).await?;
-        Ok(page.map(|mut page| {
-            page.document = world.document;
-            for candidate in &mut page.candidates {
-                std::iter::once(&mut candidate.handle)
-                    .chain(&mut candidate.form)
-                    .for_each(|handle| handle.document = world.document);
-            }
-            page
-        }))
+        if let Some(page) = self.read_ahead.take().filter(|page| page.document == world.document) {
+            return Ok(Some(page));
+        }
+        Ok(self.ask(world, "look", &[world.own_part(query)], deadline).await?.map(|page| world.claim(page)))
     }
 
     async fn add_frames(&mut self, page: &mut Page, query: &Query, deadline: Instant) -> Result<(), BrowserError> {

@@ -123,8 +123,9 @@ impl Network {
         }
     }
 
-    pub fn has_changes(&self) -> bool {
-        !self.changed.is_empty()
+    /// Whether a request has ended. Its start and its status alone settle nothing, so they wait for the next report.
+    pub fn has_news(&self) -> bool {
+        self.changed.values().any(|request| !matches!(request.state, RequestState::Pending | RequestState::Answered(_)))
     }
 
     pub fn take_changes(&mut self) -> Vec<Request> {

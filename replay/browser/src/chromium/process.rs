@@ -31,13 +31,23 @@ const FLAGS: &[&str] = &[
     "--disable-back-forward-cache",
     "--password-store=basic",
     "--use-mock-keychain",
+    // Nothing that is typed or loaded reaches the disk.
+    "--incognito",
     "--window-size=1400,900",
     "--disable-features=Translate,MediaRouter,OptimizationHints,PaintHolding,RenderDocument,AutofillServerCommunication,\
      WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,\
      DeferRendererTasksAfterInput",
 ];
 
-const HEADLESS_FLAGS: &[&str] = &["--headless", "--mute-audio", "--hide-scrollbars", "--disable-gpu"];
+const HEADLESS_FLAGS: &[&str] = &[
+    "--headless",
+    "--mute-audio",
+    "--hide-scrollbars",
+    "--disable-gpu",
+    // Each saves a hop between threads or processes, on every input and every request.
+    "--disable-threaded-compositing",
+    "--enable-features=NetworkServiceInProcess2",
+];
 
 pub(super) struct Process {
     child: Child,
@@ -52,7 +62,6 @@ impl Process {
         let folder = tempfile::Builder::new().prefix("wbc-").tempdir().map_err(failed)?;
         let mut command = Command::new(&launch.executable);
         command.args(FLAGS).args(if launch.headed { &[] } else { HEADLESS_FLAGS });
-        command.args(std::env::var("WBC_XFLAGS").unwrap_or_default().split_whitespace());
         command
             .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
             .env("TMPDIR", folder.path());

@@ -169,6 +169,7 @@ impl Connection {
         let mut shared = lock(&self.shared);
         if !shared.closed {
             shared.last_id += 1;
+
             let id = shared.last_id;
             shared.waiting.insert(id, answer);
             let message = Outgoing { id, method: &method, session_id: session, params: command };
