@@ -36,6 +36,8 @@ pub enum Command {
     /// Repeat a workflow in a browser, with new values
     #[command(after_help = EXIT_CODES)]
     Replay(ReplayArgs),
+    /// Turn a trace into ATIF, OTLP or Markdown
+    Convert(crate::convert::ConvertArgs),
     /// Serve a small shop, compile a run on it and replay that with a new value
     Demo(DemoArgs),
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod compile;
+mod convert;
 mod demo;
 mod failure;
 mod files;
@@ -19,6 +20,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Compile(args) => compile::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Convert(args) => convert::run(args),
         Command::Demo(args) => demo::run(&args),
     };
     result.unwrap_or_else(|failure| failure.report())

@@ -5,6 +5,7 @@
 
 mod emit;
 mod error;
+pub mod export;
 mod frontend;
 mod ir;
 pub mod json;
