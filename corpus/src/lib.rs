@@ -6,6 +6,7 @@ mod log;
 mod pages;
 mod reply;
 mod request;
+mod routes;
 mod server;
 mod site;
 mod template;

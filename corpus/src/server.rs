@@ -1,6 +1,5 @@
 //! Answers requests: the site's own endpoints, then a test's routes, then the built-in pages.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
@@ -15,14 +14,12 @@ use crate::log::Log;
 use crate::pages::Shop;
 use crate::reply::Reply;
 use crate::request::Request;
-
-type Routes = Mutex<HashMap<String, Reply>>;
+use crate::routes::Routes;
 
 #[derive(Default)]
 pub(crate) struct Server {
     pub log: Log,
-    pub read_routes: Routes,
-    pub write_routes: Routes,
+    pub routes: Mutex<Routes>,
     shop: Mutex<Shop>,
 }
 
@@ -35,7 +32,7 @@ impl Server {
     }
 
     fn reply_to(&self, request: &Request) -> Reply {
-        // These three stay out of the log, which holds only what a page or a run asked for.
+        // These stay out of the log, which holds only what a page or a run asked for.
         match (request.is_write(), request.path()) {
             (false, "/favicon.ico") => Reply::text("image/x-icon", "").status(204),
             (false, "/__log") => Reply::text("application/json", serde_json::json!(self.log.entries()).to_string()),
@@ -44,10 +41,17 @@ impl Server {
                 *self.shop.lock().unwrap() = Shop::default();
                 Reply::text("text/plain", "").status(204)
             }
+            (true, "/__routes") => match Routes::from_json(&request.body) {
+                Ok(routes) => {
+                    *self.routes.lock().unwrap() = routes;
+                    Reply::text("text/plain", "").status(204)
+                }
+                Err(error) => Reply::text("text/plain", error.to_string()).status(400),
+            },
             (is_write, path) => {
                 self.log.record(request);
-                let routes = if is_write { &self.write_routes } else { &self.read_routes };
-                let added = routes.lock().unwrap().get(path).cloned();
+                let routes = self.routes.lock().unwrap();
+                let added = if is_write { &routes.writes } else { &routes.reads }.get(path).cloned();
                 added.unwrap_or_else(|| self.shop.lock().unwrap().reply_to(request))
             }
         }

@@ -67,12 +67,12 @@ impl Site {
 
     /// Adds or replaces the answer to a `GET` or `HEAD` of `path`, whatever its query.
     pub fn get(&self, path: &str, reply: Reply) {
-        self.server.read_routes.lock().unwrap().insert(path.to_owned(), reply);
+        self.server.routes.lock().unwrap().reads.insert(path.to_owned(), reply);
     }
 
     /// Adds or replaces the answer to any write to `path`, whatever its query.
     pub fn post(&self, path: &str, reply: Reply) {
-        self.server.write_routes.lock().unwrap().insert(path.to_owned(), reply);
+        self.server.routes.lock().unwrap().writes.insert(path.to_owned(), reply);
     }
 
     /// The writes so far, in order of arrival, answered or not.

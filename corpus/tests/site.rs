@@ -110,6 +110,39 @@ fn a_reset_clears_the_log_and_restores_the_records() {
     assert!(get(&site, "/suppliers").contains("Blue Heron"));
 }
 
+#[test]
+fn routes_sent_as_json_replace_the_earlier_ones() {
+    let site = Site::start().unwrap();
+    site.get("/earlier", Reply::html("earlier"));
+    let routes = r#"{"GET /note": {"html": "{{text}}", "status": 410, "headers": {"x-kind": "note"}},
+                     "POST /note": {"redirect": "/note?text={{text}}", "delayMs": 1}}"#;
+    assert!(exchange(&site, "POST", "/__routes", routes).starts_with("HTTP/1.1 204"));
+
+    assert!(get(&site, "/earlier").starts_with("HTTP/1.1 404"));
+    let note = get(&site, "/note?text=hello");
+    assert!(note.starts_with("HTTP/1.1 410") && note.contains("x-kind: note") && note.ends_with("hello"), "{note}");
+    assert!(exchange(&site, "POST", "/note", "text=hello").contains("location: /note?text=hello"));
+    assert_eq!(writes(&site), ["POST /note text=hello"]);
+}
+
+#[test]
+fn bad_routes_are_refused_and_change_nothing() {
+    let site = Site::start().unwrap();
+    site.get("/kept", Reply::html("kept"));
+    for routes in [
+        r#"{"/a": {"html": ""}}"#,
+        r#"{"GET /a": {}}"#,
+        r#"{"GET /a": {"html": "", "hangUp": true}}"#,
+        r#"{"GET /a": {"html": "", "delay": 1}}"#,
+        r#"{"GET /a": {"html": "", "status": 7}}"#,
+        r#"{"GET /a": {"html": "", "headers": {"a b": ""}}}"#,
+        r#"{"GET /a": {"redirect": "\n"}}"#,
+    ] {
+        assert!(exchange(&site, "POST", "/__routes", routes).starts_with("HTTP/1.1 400"), "{routes}");
+    }
+    assert!(get(&site, "/kept").ends_with("kept"));
+}
+
 #[tokio::test]
 async fn the_site_starts_and_stops_inside_another_runtime() {
     assert!(get(&Site::start().unwrap(), "/").contains("location: /catalog"));
