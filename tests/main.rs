@@ -1,1 +1,11 @@
+//! The real binary against a real browser. A replay is judged by what the server received.
 
+mod browser;
+mod compile;
+mod gates;
+mod golden;
+mod resolution;
+mod steps;
+mod support;
+mod usage;
+mod verification;

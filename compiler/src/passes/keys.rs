@@ -2,7 +2,7 @@
 
 use crate::ir::{ActionId, Element, Fate, Intent, Ir};
 use crate::trace::tree::{Node, Tree};
-use crate::workflow::{Key, Target};
+use crate::workflow::{Action, Key, Target};
 
 /// Arrow keys that changed a select become the choice of that option, so that a reordered list cannot mislead.
 pub(super) fn turn_keys_into_choices(ir: &mut Ir) {
@@ -64,14 +64,17 @@ pub(super) fn aim_at_the_focused_field(ir: &mut Ir) {
         };
         let Some(previous) = ir.acting_before(id).find(|&earlier| !ir.actions[earlier].only_looks()) else { continue };
         let earlier = &ir.actions[previous];
-        let keeps_focus = earlier.only_fills() || !matches!(earlier.key(), Some(Key::Tab | Key::Enter | Key::Escape));
-        let is_field =
-            earlier.only_fills() || earlier.target().is_some_and(|target| target.has_role(&["textbox", "searchbox"]));
-        let submitted = matches!(earlier.intent, Intent::Ready(crate::workflow::Action::SetField { submit: true, .. }));
+        let stays_in_field = match earlier.intent {
+            Intent::Type { submit, .. } => !submit,
+            Intent::Ready(Action::PressKeys { key }) => !matches!(key, Key::Tab | Key::Enter | Key::Escape),
+            Intent::Ready(Action::ClickAx {}) => {
+                earlier.target().is_some_and(|target| target.has_role(&["textbox", "searchbox"]))
+            }
+            _ => false,
+        };
         if unaimed
-            && keeps_focus
-            && is_field
-            && !submitted
+            && stays_in_field
+            && !earlier.elements.is_empty()
             && earlier.fate == Fate::Kept
             && !earlier.outcome.url_changed
         {

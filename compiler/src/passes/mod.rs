@@ -23,9 +23,9 @@ pub(crate) fn run(ir: &mut Ir, options: &Options) -> Result<Sanitized, CompileEr
     keys::turn_keys_into_choices(ir);
     prune::check_size(ir)?;
     refusals.extend(targets::build(ir));
+    keys::aim_at_the_focused_field(ir);
     parameters::declare(ir, &options.lift)?;
     refusals.extend(identity::tell_namesakes_apart(ir));
-    keys::aim_at_the_focused_field(ir);
     if !refusals.is_empty() {
         refusals.sort_by_key(|refusal| refusal.seq);
         refusals.dedup_by_key(|refusal| refusal.seq);

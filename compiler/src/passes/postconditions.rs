@@ -43,12 +43,14 @@ pub(super) fn derive(ir: &Ir, id: ActionId, records: &Records) -> Expected {
         |path: &Vec<String>| known.iter().any(|old| old != path && old[..old.len() - 1] == path[..path.len() - 1]);
     expected.new_record = reached.iter().any(replaces);
 
+    let is_last = ir.actions[id + 1..].iter().all(|later| later.fate != Fate::Kept || later.only_looks());
+    expected.stays = is_last && !moved && !opens && !action.only_looks() && from.is_some();
+
     let since_last_view = ir.views_before(id).last().map_or(0, |view| view.position);
     let after_a_dropped_action = ir.actions[since_last_view..id].iter().any(|earlier| earlier.fate == Fate::Dropped);
     if action.only_looks() || after_a_dropped_action || shows_results(ir, id) {
         return expected;
     }
-    let is_last = ir.actions[id + 1..].iter().all(|later| later.fate != Fate::Kept || later.only_looks());
     let link = action.elements.first().and_then(|element| element.address.as_ref());
     let only_moves = opens || (moved && link.is_some() && link.map(url::Url::path) == to.map(url::Url::path));
     // While a form is being filled, its messages are about the values. After the last field they may say "Saved".

@@ -82,6 +82,7 @@ fn target(ir: &Ir, id: ActionId, element: &Element, records: &Records) -> Target
     });
     Target {
         href,
+        after: element.target.after.clone().filter(|_| element.target.row.is_none()),
         form_of: element.form_of.map(|typing| ir.step_id(typing)),
         frame: element.frame.as_ref().and_then(|url| records.scope(url)),
         ..element.target.clone()

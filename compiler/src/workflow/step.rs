@@ -176,6 +176,9 @@ pub struct Expected {
     /// The page that the step ends on.
     #[serde(skip_serializing_if = "is_default")]
     pub page: Option<Scope>,
+    /// The tab is still in the step's scope afterwards. Only the last step needs this: any other has a next one's scope.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stays: bool,
     /// That page is about another record than the run had reached.
     #[serde(skip_serializing_if = "is_default")]
     pub new_record: bool,

@@ -13,10 +13,12 @@ const NAMED_BY_CONTENT = new Set(
 export const accessibleName = (element) => clean(nameOf(element, { seen: new Set() }, true));
 
 /** The text that the element's content gives, whatever its role. @param {Element} element @param {Element} [without] */
-export const contentName = (element, without = element) => clean(content(element, { seen: new Set([element, without]) }));
+export const contentName = (element, without = element) =>
+  clean(content(element, { seen: new Set([element, without]) }));
 
 /** @param {Element} element */
-export const ariaName = (element) => clean(labelledBy(element, { seen: new Set() }) || element.getAttribute('aria-label'));
+export const ariaName = (element) =>
+  clean(labelledBy(element, { seen: new Set() }) || element.getAttribute('aria-label'));
 
 /** @param {Element} element */
 const isHidden = (element) => {
@@ -39,7 +41,8 @@ function labelledBy(element, walk) {
 function nameOf(element, walk, isRoot) {
   walk.seen.add(element);
   const role = roleOf(element);
-  const filled = (/** @type {string | null | undefined} */ text) => (/[^ \t\n\r\f]/.test(text ?? '') ? text : undefined);
+  const filled = (/** @type {string | null | undefined} */ text) =>
+    /[^ \t\n\r\f]/.test(text ?? '') ? text : undefined;
   return (
     filled(labelledBy(element, walk)) ??
     (isRoot ? undefined : embeddedValue(element, role)) ??
@@ -58,23 +61,30 @@ const orSpace = (text, isRoot) => (text.trim() || (text && !isRoot) ? text : und
 /** A control inside another's label stands for its value. @param {Element} element @param {string} role */
 function embeddedValue(element, role) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(' ');
-  const value = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : undefined;
-  if (['slider', 'spinbutton', 'scrollbar', 'progressbar', 'meter'].includes(role)) return element.ariaValueText ?? element.ariaValueNow ?? value;
-  if (role === 'listbox') return [...element.querySelectorAll('[aria-selected=true]')].map((option) => option.textContent).join(' ');
+  const value =
+    element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : undefined;
+  if (['slider', 'spinbutton', 'scrollbar', 'progressbar', 'meter'].includes(role))
+    return element.ariaValueText ?? element.ariaValueNow ?? value;
+  if (role === 'listbox')
+    return [...element.querySelectorAll('[aria-selected=true]')].map((option) => option.textContent).join(' ');
   if (element.matches('[type=password]')) return '';
   return ['textbox', 'searchbox', 'combobox'].includes(role) ? (value ?? element.textContent ?? '') : undefined;
 }
 
 /** @param {Element} element @param {Walk} walk */
 function nativeName(element, walk) {
-  const caption = element.matches('fieldset,table,svg,svg *') && [...element.children].find((child) => child.matches('legend,caption,title'));
+  const caption =
+    element.matches('fieldset,table,svg,svg *') &&
+    [...element.children].find((child) => child.matches('legend,caption,title'));
   const parts = (caption ? [caption] : labelsOf(element)).filter((part) => !walk.seen.has(part));
   const labelled = parts.map((part) => nameOf(part, { ...walk, withHidden: isHidden(part) }, false)).join(' ');
   if (labelled.trim()) return labelled;
   if (element instanceof HTMLInputElement && ['button', 'submit', 'reset'].includes(element.type)) {
     return element.value || { submit: 'Submit', reset: 'Reset' }[element.type];
   }
-  return element.matches('img,area,input[type=image]') ? element.getAttribute('alt') : element.getAttribute(element.matches('option,optgroup') ? 'label' : 'xlink:title');
+  return element.matches('img,area,input[type=image]')
+    ? element.getAttribute('alt')
+    : element.getAttribute(element.matches('option,optgroup') ? 'label' : 'xlink:title');
 }
 
 /** @param {Element} element @param {Walk} walk */
@@ -84,7 +94,8 @@ function content(element, walk) {
   let text = '';
   for (const child of childrenOf(element)) {
     if (child instanceof Text && shown) text += transformed(child.data, style.textTransform);
-    if (!(child instanceof Element) || walk.seen.has(child) || child.matches('script,style,template,noscript')) continue;
+    if (!(child instanceof Element) || walk.seen.has(child) || child.matches('script,style,template,noscript'))
+      continue;
     const { display, visibility } = getComputedStyle(child);
     if (!walk.withHidden && (display === 'none' || child.ariaHidden === 'true')) continue;
     const name = walk.withHidden || visibility === 'visible' ? nameOf(child, walk, false) : content(child, walk);
@@ -106,6 +117,11 @@ function generated(element, pseudo) {
   const tokens = [...style.content.matchAll(/url\((?:"(?:[^"\\]|\\.)*"|[^)]*)\)|"((?:[^"\\]|\\.)*)"|\//g)];
   const slash = tokens.findIndex(([token]) => token === '/');
   // Icon fonts draw private-use characters, which are no words.
-  const text = tokens.slice(slash + 1).map(([, quoted]) => quoted ?? '').join('').replace(/\\(.)/g, '$1').replace(/\p{Co}/gu, '');
+  const text = tokens
+    .slice(slash + 1)
+    .map(([, quoted]) => quoted ?? '')
+    .join('')
+    .replace(/\\(.)/g, '$1')
+    .replace(/\p{Co}/gu, '');
   return text && (slash >= 0 || style.display !== 'inline') ? ` ${text} ` : text;
 }

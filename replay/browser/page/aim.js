@@ -8,7 +8,13 @@ import { guard, listen } from './guard.js';
 const SET_TYPES = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'];
 const GEOMETRY = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|width|height|max)/;
 /** Where in its box an element is tried, as fractions. */
-const SPOTS = [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.15], [0.5, 0.85]];
+const SPOTS = [
+  [0.5, 0.5],
+  [0.1, 0.5],
+  [0.9, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+];
 
 /** @typedef {'click' | 'hover' | 'drag' | 'drop' | 'replace' | 'append' | 'choose' | 'key' | 'submit' | 'touch'} Gesture */
 
@@ -18,7 +24,7 @@ const aimed = {};
 /** @param {number} x @param {number} y */
 function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
-  for (let inner; (inner = element?.shadowRoot?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
+  for (let inner; (inner = element?.shadowRoot?.elementFromPoint(x, y)) && inner !== element;) element = inner;
   return element;
 }
 
@@ -53,13 +59,23 @@ function reach(element, gesture) {
   const points = ['click', 'hover', 'drag', 'drop'].includes(gesture);
   const accepts = (/** @type {Element} */ part) => (/** @type {Element} */ hit) => {
     // A click on a row must not land on the button that lies in its middle.
-    const inner = closest(hit, (each) => each === part || (gesture === 'click' && each !== element && each.matches(CONTROLS)));
+    const inner = closest(
+      hit,
+      (each) => each === part || (gesture === 'click' && each !== element && each.matches(CONTROLS)),
+    );
     // Slotted text is hit as the component that it belongs to.
     if (inner === part || (hit.shadowRoot?.contains(part) && part.querySelector('slot'))) return true;
     // A field may lie under its own label, icon or restyled stand-in.
     const wrapper = closest(parentOf(element), (each) => holds(each, hit));
-    const nearby = wrapper && [parentOf(element), element.parentElement?.parentElement].includes(wrapper) && !wrapper.matches('body,main,form');
-    return !points && (labelsOf(element).some((label) => holds(label, hit)) || (nearby && !closest(hit, (each) => !holds(each, element) && getComputedStyle(each).position === 'fixed')));
+    const nearby =
+      wrapper &&
+      [parentOf(element), element.parentElement?.parentElement].includes(wrapper) &&
+      !wrapper.matches('body,main,form');
+    return (
+      !points &&
+      (labelsOf(element).some((label) => holds(label, hit)) ||
+        (nearby && !closest(hit, (each) => !holds(each, element) && getComputedStyle(each).position === 'fixed')))
+    );
   };
   for (const part of parts) {
     const point = pointOn(part, accepts(part));
@@ -85,16 +101,26 @@ export function aim(handle, gesture) {
   const element = elementOf(handle);
   const types = gesture === 'replace' || gesture === 'append';
   if (!element?.isConnected) return { obstacle: 'gone' };
-  if (!['hover', 'drop'].includes(gesture) && closest(element, (each) => each.matches(':disabled:not(fieldset),[aria-disabled=true]'))) return { obstacle: 'disabled' };
+  if (
+    !['hover', 'drop'].includes(gesture) &&
+    closest(element, (each) => each.matches(':disabled:not(fieldset),[aria-disabled=true]'))
+  )
+    return { obstacle: 'disabled' };
   if (types && element.hasAttribute('readonly')) return { obstacle: 'readOnly' };
   const point = gesture === 'touch' ? { x: 0, y: 0 } : reach(element, gesture);
   if (typeof point === 'string') return { obstacle: point };
   if (gesture === 'drop') return point;
-  if ((types || ['key', 'submit'].includes(gesture)) && !takeFocus(element, gesture)) return { obstacle: 'unfocusable' };
+  if ((types || ['key', 'submit'].includes(gesture)) && !takeFocus(element, gesture))
+    return { obstacle: 'unfocusable' };
   const focused = focusedElement();
   listen(element.getRootNode() === document ? window : element.getRootNode());
   const leavesField = gesture === 'click' && focused !== element && focused !== null && guard.announced.has(focused);
-  guard.armed = { targets: [element, ...labelsOf(element)], submit: gesture === 'submit', dragging: gesture === 'drag', leavesField };
+  guard.armed = {
+    targets: [element, ...labelsOf(element)],
+    submit: gesture === 'submit',
+    dragging: gesture === 'drag',
+    leavesField,
+  };
   Object.assign(aimed, { element, gesture, at: element.getBoundingClientRect() });
   return {
     ...point,
@@ -116,7 +142,10 @@ export function aimThrough(frame, x, y) {
     const before = frame.getBoundingClientRect();
     if (scrolls) scrollBy({ top: before.top + y - innerHeight / 2, behavior: 'instant' });
     const box = frame.getBoundingClientRect();
-    const point = { x: box.left + frame.clientLeft + parseFloat(style.paddingLeft) + x, y: box.top + frame.clientTop + parseFloat(style.paddingTop) + y };
+    const point = {
+      x: box.left + frame.clientLeft + parseFloat(style.paddingLeft) + x,
+      y: box.top + frame.clientTop + parseFloat(style.paddingTop) + y,
+    };
     if (elementAt(point.x, point.y) === frame) {
       listen();
       guard.armed = { targets: [] };
@@ -150,7 +179,12 @@ export async function release() {
   const [{ element, gesture }, armed] = [aimed, guard.armed];
   guard.armed = null;
   if (!armed?.targets.length || !element) return { reached: 'unknown' };
-  if (armed.first === 'hit' && (gesture === 'replace' || gesture === 'append') && isNativeField(element) && !SET_TYPES.includes(element.type)) {
+  if (
+    armed.first === 'hit' &&
+    (gesture === 'replace' || gesture === 'append') &&
+    isNativeField(element) &&
+    !SET_TYPES.includes(element.type)
+  ) {
     element.dispatchEvent(new KeyboardEvent('keyup', { key: 'Unidentified', bubbles: true, composed: true }));
     announce(element, 'change');
     guard.announced.set(element, element.value);
@@ -171,12 +205,24 @@ export async function release() {
 
 /** Scrolls the aimed element's container, or else the page's main one. @param {string} direction @param {number} amount @param {boolean} fromAimed */
 export function scroll(direction, amount, fromAimed) {
-  const overflows = (/** @type {Element} */ each) => each.scrollHeight > each.clientHeight + 1 || each.scrollWidth > each.clientWidth + 1;
-  const scrolls = (/** @type {Element} */ each) => overflows(each) && /auto|scroll/.test(getComputedStyle(each).overflow);
+  const overflows = (/** @type {Element} */ each) =>
+    each.scrollHeight > each.clientHeight + 1 || each.scrollWidth > each.clientWidth + 1;
+  const scrolls = (/** @type {Element} */ each) =>
+    overflows(each) && /auto|scroll/.test(getComputedStyle(each).overflow);
   const page = /** @type {Element} */ (document.scrollingElement);
-  const largest = () => all('body *').filter(scrolls).sort((one, other) => other.clientHeight * other.clientWidth - one.clientHeight * one.clientWidth)[0];
-  const container = (fromAimed && closest(aimed.element ?? null, scrolls)) || (overflows(page) ? page : (largest() ?? page));
-  const distance = { up: -amount, down: amount, top: -container.scrollHeight, bottom: container.scrollHeight }[direction];
-  container.scrollBy({ top: distance ?? 0, left: { left: -amount, right: amount }[direction] ?? 0, behavior: 'instant' });
+  const largest = () =>
+    all('body *')
+      .filter(scrolls)
+      .sort((one, other) => other.clientHeight * other.clientWidth - one.clientHeight * one.clientWidth)[0];
+  const container =
+    (fromAimed && closest(aimed.element ?? null, scrolls)) || (overflows(page) ? page : (largest() ?? page));
+  const distance = { up: -amount, down: amount, top: -container.scrollHeight, bottom: container.scrollHeight }[
+    direction
+  ];
+  container.scrollBy({
+    top: distance ?? 0,
+    left: { left: -amount, right: amount }[direction] ?? 0,
+    behavior: 'instant',
+  });
   guard.armed = null;
 }

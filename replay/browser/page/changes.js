@@ -28,7 +28,8 @@ export function beginLook(stillParsing) {
   if (changes.observing && !observer.takeRecords().length && performance.now() - changes.at < 100) return;
   forgetStructure();
   changes.observing = true;
-  for (const root of roots()) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  for (const root of roots())
+    observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 
 export const quietMs = () => Math.round(performance.now() - changes.at);

@@ -15,7 +15,10 @@ export const isNativeField = (element) => element.matches('input,textarea,select
 
 /** The text just before a field, by which WebBrain names one that has no label. @param {Element} field */
 export function textBefore(field) {
-  for (const [start, reach] of /** @type {[Node | null, number][]} */ ([[field, 4], [field.parentNode, 3]])) {
+  for (const [start, reach] of /** @type {[Node | null, number][]} */ ([
+    [field, 4],
+    [field.parentNode, 3],
+  ])) {
     let node = start?.previousSibling;
     for (let passed = 0; node && passed < reach; node = node.previousSibling) {
       const text = node instanceof Comment ? '' : clean(node.textContent);
@@ -38,11 +41,19 @@ export function namesOf(element, kind) {
   if (element instanceof HTMLInputElement && kind === 'press') {
     names.push(['text', element.value || element.alt || element.type]);
   } else if (isEditor(element) || element instanceof HTMLSelectElement) {
-    names.push(['content', element instanceof HTMLSelectElement ? element.selectedOptions[0]?.text : element.textContent]);
+    names.push([
+      'content',
+      element instanceof HTMLSelectElement ? element.selectedOptions[0]?.text : element.textContent,
+    ]);
   } else if (!isNativeField(element)) {
     const own = [...element.childNodes].filter((node) => node instanceof Text).map((node) => node.data);
     const rendered = element instanceof HTMLElement ? element.innerText : element.textContent;
-    names.push(['text', contentName(element) || element.getAttribute('alt')], ['text', rendered], ['ownText', own.join(' ')], ['ownText', own.join('')]);
+    names.push(
+      ['text', contentName(element) || element.getAttribute('alt')],
+      ['text', rendered],
+      ['ownText', own.join(' ')],
+      ['ownText', own.join('')],
+    );
   }
   names.push(['title', element.getAttribute('title')], ['aria', element.getAttribute('aria-label')]);
   if (kind !== 'press' && !aria && !labels.some(Boolean)) names.push(['near', textBefore(element)]);
@@ -52,7 +63,8 @@ export function namesOf(element, kind) {
 
 /** @param {Element} element */
 export function stateOf(element) {
-  if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type)) return { checked: element.checked };
+  if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type))
+    return { checked: element.checked };
   if (element.ariaChecked !== null) return { checked: element.ariaChecked === 'true' };
   if (element instanceof HTMLInputElement && element.type === 'file') return { value: element.files?.[0]?.name ?? '' };
   if (kindOf(element, '') !== 'field') return {};
@@ -90,10 +102,24 @@ export function describe(element) {
     visible: visiblePartsOf(element).length > 0,
     clickable: element.matches(`${CONTROLS},label,[tabindex]`) || getComputedStyle(element).cursor === 'pointer',
     state: stateOf(element),
-    options: element instanceof HTMLSelectElement ? [...element.options].map((option) => ({ text: clean(option.label), value: option.value, enabled: !option.matches(':disabled') })) : [],
-    layer: closest(element, (each) => each.matches(OVERLAYS)) ? 'overlay' : closest(element, floats) ? 'floating' : 'page',
+    options:
+      element instanceof HTMLSelectElement
+        ? [...element.options].map((option) => ({
+            text: clean(option.label),
+            value: option.value,
+            enabled: !option.matches(':disabled'),
+          }))
+        : [],
+    layer: closest(element, (each) => each.matches(OVERLAYS))
+      ? 'overlay'
+      : closest(element, floats)
+        ? 'floating'
+        : 'page',
     form: form && handleOf(form),
-    submits: form && submits ? ['name', 'value', 'formaction', 'onclick'].map((name) => element.getAttribute(name)).join('\n') : null,
+    submits:
+      form && submits
+        ? ['name', 'value', 'formaction', 'onclick'].map((name) => element.getAttribute(name)).join('\n')
+        : null,
     frame: window === top ? null : location.href,
   };
 }

@@ -25,7 +25,7 @@ export const holds = (ancestor, element) => closest(element, (each) => each === 
 /** The nodes that are rendered in a node's place. @param {Node} node @returns {Iterable<Node>} */
 export function childrenOf(node) {
   const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-  return assigned.length ? assigned : (/** @type {Element} */ (node).shadowRoot ?? node).childNodes;
+  return assigned.length ? assigned : /** @type {Element} */ ((node).shadowRoot ?? node).childNodes;
 }
 
 /** @type {{ roots: (Document | ShadowRoot)[], labels: Map<Element, HTMLLabelElement[]> | null }} */
@@ -43,7 +43,7 @@ export function roots() {
     known.roots.push(document);
     for (const root of known.roots) {
       const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-      for (let node; (node = /** @type {Element | null} */ (walker.nextNode())); ) {
+      for (let node; (node = /** @type {Element | null} */ (walker.nextNode()));) {
         if (node.shadowRoot) known.roots.push(node.shadowRoot);
       }
     }
@@ -79,7 +79,8 @@ export function boxOf(element) {
 
 /** @param {Element} element */
 export function isShown(element) {
-  const rendered = element.checkVisibility({ visibilityProperty: true }) || getComputedStyle(element).display === 'contents';
+  const rendered =
+    element.checkVisibility({ visibilityProperty: true }) || getComputedStyle(element).display === 'contents';
   const box = rendered ? boxOf(element) : undefined;
   // A bot trap or a skip link lies far outside the page, where no scrolling reaches.
   return box !== undefined && box.right + scrollX > -1000 && !closest(element, (each) => each.hasAttribute('inert'));

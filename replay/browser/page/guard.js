@@ -20,7 +20,12 @@ const UNCLAIMED_MS = 2000;
  */
 
 /** @type {{ armed: Armed | null, claimed: boolean, early: boolean, announced: WeakMap<EventTarget, string> }} */
-export const guard = { armed: null, claimed: document.readyState !== 'loading', early: document.readyState === 'loading', announced: new WeakMap() };
+export const guard = {
+  armed: null,
+  claimed: document.readyState !== 'loading',
+  early: document.readyState === 'loading',
+  announced: new WeakMap(),
+};
 const born = performance.now();
 
 /** @param {Event} event */
@@ -40,7 +45,11 @@ function check(event) {
   const hit = event.composedPath().some((each) => armed.targets.includes(each));
   armed.first ??= hit ? 'hit' : 'missed';
   // Once a key or click has arrived, what the browser derives from it, such as a label's click, goes where it goes.
-  const derived = armed.clicked || armed.dragging || (event.type === 'click' && /** @type {MouseEvent} */ (event).detail === 0) || KEYBOARD.includes(event.type);
+  const derived =
+    armed.clicked ||
+    armed.dragging ||
+    (event.type === 'click' && /** @type {MouseEvent} */ (event).detail === 0) ||
+    KEYBOARD.includes(event.type);
   if (armed.first === 'missed' || (!hit && !derived)) stop(event);
   else if (event.type === 'click') armed.clicked = true;
   else if (event.type === 'pointerdown' && armed.leavesField) {
@@ -52,7 +61,8 @@ function check(event) {
 /** @param {Event} event */
 function noteInvalid(event) {
   const field = event.composedPath()[0];
-  if (guard.armed && field instanceof Element) guard.armed.refusedBy ??= accessibleName(field) || field.getAttribute('name') || 'a field';
+  if (guard.armed && field instanceof Element)
+    guard.armed.refusedBy ??= accessibleName(field) || field.getAttribute('name') || 'a field';
 }
 
 /** Enter sends a form only from a one-line field, and only if the form has a button or no other field. @param {Event} event */
@@ -62,7 +72,9 @@ function submitWhereEnterWouldNot(event) {
   if (!form || event.defaultPrevented) return;
   const controls = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll('button,input')]);
   const button = controls.find((control) => ['submit', 'image'].includes(control.type));
-  const lines = controls.filter((control) => control.matches('input') && !['hidden', 'checkbox', 'radio', 'button', 'file'].includes(control.type));
+  const lines = controls.filter(
+    (control) => control.matches('input') && !['hidden', 'checkbox', 'radio', 'button', 'file'].includes(control.type),
+  );
   if (field instanceof HTMLInputElement && (button || lines.length <= 1)) return;
   event.preventDefault();
   if (!button?.disabled) HTMLFormElement.prototype.requestSubmit.call(form, button);

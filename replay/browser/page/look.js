@@ -30,8 +30,15 @@ function texts(selector, whole = false) {
 function currentField(handle) {
   const field = elementOf(handle);
   if (!field || field.isConnected) return field;
-  const keys = ['name', 'type', ...(field.matches('[type=radio],[type=checkbox]') ? ['value'] : []), ...(field.hasAttribute('name') ? [] : ['id'])];
-  const twins = all(field.localName).filter((other) => keys.every((key) => other.getAttribute(key) === field.getAttribute(key)));
+  const keys = [
+    'name',
+    'type',
+    ...(field.matches('[type=radio],[type=checkbox]') ? ['value'] : []),
+    ...(field.hasAttribute('name') ? [] : ['id']),
+  ];
+  const twins = all(field.localName).filter((other) =>
+    keys.every((key) => other.getAttribute(key) === field.getAttribute(key)),
+  );
   return twins.length === 1 && field.matches('[name],[id]') ? twins[0] : undefined;
 }
 
@@ -49,7 +56,9 @@ let status = null;
 
 /** @param {Query} query */
 export function look(query) {
-  status ||= /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0])?.responseStatus || null;
+  status ||=
+    /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0])
+      ?.responseStatus || null;
   const basics = { url: location.href, load: document.readyState, status };
   beginLook(document.readyState === 'loading');
   if (document.readyState === 'loading') return basics;

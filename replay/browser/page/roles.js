@@ -10,7 +10,8 @@ const ROLES = new Set(
   switch tab table tablist tabpanel term textbox time timer toolbar tooltip tree treegrid treeitem`.split(/\s+/),
 );
 /** @param {string} pairs @returns {Record<string, string | undefined>} */
-const table = (pairs) => Object.fromEntries(pairs.split(/\s+/).map((pair) => [pair.split(':')[0], pair.split(':').at(-1)]));
+const table = (pairs) =>
+  Object.fromEntries(pairs.split(/\s+/).map((pair) => [pair.split(':')[0], pair.split(':').at(-1)]));
 const SYNONYMS = table('img:image presentation:none directory:list');
 const BY_TAG = table(
   `address:group article blockquote button caption code datalist:listbox dd:definition del:deletion details:group
@@ -39,7 +40,9 @@ export function roleOf(element) {
   for (const token of (element.getAttribute('role') ?? '').toLowerCase().split(/\s+/)) {
     const role = SYNONYMS[token] ?? token;
     // What can be focused or is described keeps its meaning, whatever the author says.
-    const mustKeepRole = role === 'none' && element.matches('[tabindex],[aria-label],[aria-labelledby],[aria-describedby],a[href],button,input');
+    const mustKeepRole =
+      role === 'none' &&
+      element.matches('[tabindex],[aria-label],[aria-labelledby],[aria-describedby],a[href],button,input');
     if (mustKeepRole) break;
     if (ROLES.has(role) && (!['region', 'form'].includes(role) || isNamed(element))) return role;
   }
@@ -59,7 +62,10 @@ function nativeRole(element) {
     case 'area':
       return element.hasAttribute('href') ? 'link' : 'generic';
     case 'img':
-      return element.getAttribute('alt') === '' && !element.matches('[aria-label]:not([aria-label=""]),[aria-labelledby]') ? 'none' : 'image';
+      return element.getAttribute('alt') === '' &&
+        !element.matches('[aria-label]:not([aria-label=""]),[aria-labelledby]')
+        ? 'none'
+        : 'image';
     case 'section':
       return isNamed(element) ? 'region' : 'generic';
     case 'aside':
@@ -69,7 +75,10 @@ function nativeRole(element) {
     case 'footer':
       return within('article,aside,main,nav,section') ? 'sectionfooter' : 'contentinfo';
     case 'th':
-      return element.matches('[scope=row]') || (!element.matches('[scope=col]') && element.parentElement?.querySelector('td')) ? 'rowheader' : 'columnheader';
+      return element.matches('[scope=row]') ||
+        (!element.matches('[scope=col]') && element.parentElement?.querySelector('td'))
+        ? 'rowheader'
+        : 'columnheader';
     default:
       return BY_TAG[element.localName] ?? 'generic';
   }

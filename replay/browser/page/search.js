@@ -19,8 +19,10 @@ import { controlBefore, headingOver, rowFinder } from './surroundings.js';
 const SELECTORS = {
   press: `${CONTROLS},[tabindex]`,
   any: `${CONTROLS},[tabindex]`,
-  field: 'input:not([type=hidden],[type=checkbox],[type=radio]),textarea,select,[contenteditable]:not([contenteditable=false])',
-  toggle: 'input[type=checkbox],input[type=radio],[role=checkbox],[role=radio],[role=switch],[role=menuitemcheckbox],[role=menuitemradio]',
+  field:
+    'input:not([type=hidden],[type=checkbox],[type=radio]),textarea,select,[contenteditable]:not([contenteditable=false])',
+  toggle:
+    'input[type=checkbox],input[type=radio],[role=checkbox],[role=radio],[role=switch],[role=menuitemcheckbox],[role=menuitemradio]',
   file: 'input[type=file]',
 };
 /** With more matches than this, only the closest are described. */
@@ -32,10 +34,12 @@ function roughNames(element) {
   const texts = [element.textContent ?? ''];
   for (const { name, value } of element.attributes) {
     if (/^(aria-label|aria-placeholder|placeholder|title|alt|value)$/.test(name)) texts.push(value);
-    if (name === 'aria-labelledby') texts.push((element.ariaLabelledByElements ?? []).map((label) => label.textContent).join(' '));
+    if (name === 'aria-labelledby')
+      texts.push((element.ariaLabelledByElements ?? []).map((label) => label.textContent).join(' '));
   }
   if (element.firstElementChild) {
-    for (const part of element.querySelectorAll('[alt],[aria-label],[title]')) texts.push(...['alt', 'aria-label', 'title'].map((name) => part.getAttribute(name) ?? ''));
+    for (const part of element.querySelectorAll('[alt],[aria-label],[title]'))
+      texts.push(...['alt', 'aria-label', 'title'].map((name) => part.getAttribute(name) ?? ''));
   }
   if (element.localName !== 'a') {
     const labels = labelsOf(element);
@@ -66,12 +70,17 @@ function plainElements(names) {
   const found = new Set(all('[aria-label],[title],img[alt]'));
   for (const root of roots()) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    for (let node; (node = walker.nextNode()); ) {
+    for (let node; (node = walker.nextNode());) {
       const text = fold(node.nodeValue ?? '');
       for (const words of names.filter((each) => text.includes(each[0]))) {
         let holder = node.parentElement;
-        for (let climbed = 0; holder && climbed < 3 && closeness([fold(holder.textContent ?? '')], words) < 2; climbed++) holder = holder.parentElement;
-        if (holder && !holder.matches('script,style,title,body,html')) found.add(holder);
+        for (
+          let climbed = 0;
+          holder && climbed < 3 && closeness([fold(holder.textContent ?? '')], words) < 2;
+          climbed++
+        )
+          holder = holder.parentElement;
+        if (holder && !holder.matches('script,style,title,html')) found.add(holder);
         const item = holder?.closest('li,td,[role]');
         if (item && item.textContent?.trim() === holder?.textContent?.trim()) found.add(item);
       }
@@ -92,18 +101,26 @@ export function find(search) {
   const rank = (/** @type {Element} */ element) => {
     const texts = search.names.length ? roughNames(element) : [];
     const byName = search.names.length ? Math.max(...search.names.map((words) => closeness(texts, words))) : 1;
-    const has = (/** @type {string} */ name, /** @type {string | null} */ value) => value && element.getAttribute(name) === value;
+    const has = (/** @type {string} */ name, /** @type {string | null} */ value) =>
+      value && element.getAttribute(name) === value;
     return has('id', search.id) || has('name', search.fieldName) ? 3 : byName;
   };
-  let matches = [...pool, ...plain].map((element) => ({ element, rank: rank(element) })).filter((match) => match.rank > 0);
+  let matches = [...pool, ...plain]
+    .map((element) => ({ element, rank: rank(element) }))
+    .filter((match) => match.rank > 0);
   const matched = new Set(matches.map((match) => match.element));
   // Text inside a control is that control's name, not a second candidate.
-  const isInsideControl = (/** @type {Element} */ element) => closest(element, (each) => each !== element && matched.has(each) && each.matches(CONTROLS));
+  const isInsideControl = (/** @type {Element} */ element) =>
+    closest(element, (each) => each !== element && matched.has(each) && each.matches(CONTROLS));
   matches = matches.filter(({ element }) => !plain.has(element) || !isInsideControl(element));
 
   const best = matches.reduce((most, match) => Math.max(most, match.rank), 0);
   if (matches.length > FEW) matches = matches.filter((match) => match.rank === best);
-  const rows = search.row && rowFinder(matches.filter((match) => match.rank === best && !plain.has(match.element)).map((match) => match.element));
+  const rows =
+    search.row &&
+    rowFinder(
+      matches.filter((match) => match.rank === best && !plain.has(match.element)).map((match) => match.element),
+    );
   let elements = matches.map((match) => match.element);
   const rowWords = search.row;
   if (rows && rowWords && elements.length > FEW) {

@@ -1,6 +1,6 @@
 // What stands around an element: its row, its heading, and the control before it.
 import { accessibleName } from './accname.js';
-import { all, childrenOf, clean, isShown, parentOf } from './dom.js';
+import { all, childrenOf, clean, closest, holds, isShown, parentOf } from './dom.js';
 
 export const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
 const RECORDS = 'tr,li,article,[role=row],[role=listitem],[role=article]';
@@ -18,7 +18,8 @@ function cellsOf(container, own) {
     if (!(node instanceof Element) || cells.length > MOST_CELLS) return;
     const breaks = !node.matches(FORMATTING);
     if (breaks && cells.at(-1)?.trim()) cells.push('');
-    const skipped = node === own || (node !== container && node.matches(NO_TEXT)) || getComputedStyle(node).display === 'none';
+    const skipped =
+      node === own || (node !== container && node.matches(NO_TEXT)) || getComputedStyle(node).display === 'none';
     if (!skipped) for (const child of childrenOf(node)) visit(child);
     if (breaks && cells.at(-1)?.trim()) cells.push('');
   };
@@ -30,8 +31,15 @@ function cellsOf(container, own) {
 function repeats(element) {
   const shape = (/** @type {Element | null | undefined} */ each) => `${each?.localName}.${each?.classList[0]}`;
   const isTwin = (/** @type {Element | null} */ other) =>
-    other && shape(other) === shape(element) && other.childElementCount > 1 && shape(other.firstElementChild) === shape(element.firstElementChild);
-  return element.childElementCount > 1 && !element.matches('td,th') && [element.previousElementSibling, element.nextElementSibling].some(isTwin);
+    other &&
+    shape(other) === shape(element) &&
+    other.childElementCount > 1 &&
+    shape(other.firstElementChild) === shape(element.firstElementChild);
+  return (
+    element.childElementCount > 1 &&
+    !element.matches('td,th') &&
+    [element.previousElementSibling, element.nextElementSibling].some(isTwin)
+  );
 }
 
 /**
@@ -52,7 +60,8 @@ export function rowFinder(namesakes) {
   /** The ancestors that hold no other namesake, nearest first. @param {Element} element */
   const ownAncestors = (element) => {
     const ancestors = [];
-    for (let above = parentOf(element); above && (counts.get(above) ?? 0) < 2; above = parentOf(above)) ancestors.push(above);
+    for (let above = parentOf(element); above && (counts.get(above) ?? 0) < 2; above = parentOf(above))
+      ancestors.push(above);
     return ancestors;
   };
   return {
@@ -62,7 +71,8 @@ export function rowFinder(namesakes) {
     cells(element) {
       const ancestors = ownAncestors(element);
       // A cell of nothing but links holds the row's actions, not its name.
-      const hasText = (/** @type {Element} */ above) => cellsOf(above, element).length > (above.matches('td,ul') ? above.querySelectorAll('a').length : 0);
+      const hasText = (/** @type {Element} */ above) =>
+        cellsOf(above, element).length > (above.matches('td,ul') ? above.querySelectorAll('a').length : 0);
       const record = ancestors.find((above) => (above.matches(RECORDS) || repeats(above)) && hasText(above));
       const row = record ?? (namesakes.length > 1 ? ancestors.at(-1) : ancestors.find(hasText));
       return row ? cellsOf(row, element) : [];
@@ -70,16 +80,23 @@ export function rowFinder(namesakes) {
   };
 }
 
-/** The name of the last visible one of `others` that comes before the element. @param {Element} element @param {Element[]} others */
-function nameBefore(element, others) {
+/** The last visible one of `others` that comes before the element. @param {Element} element @param {Element[]} others */
+function lastBefore(element, others) {
   const precedes = (/** @type {Element} */ other) =>
-    other.getRootNode() === element.getRootNode() && element.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_PRECEDING;
-  const found = others.findLast((other) => precedes(other) && isShown(other));
-  return found ? accessibleName(found) : null;
+    other.getRootNode() === element.getRootNode() &&
+    element.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_PRECEDING;
+  return others.findLast((other) => precedes(other) && isShown(other));
 }
 
 /** @param {Element} element */
-export const headingOver = (element) => nameBefore(element, all(HEADINGS));
+export function headingOver(element) {
+  const heading = lastBefore(element, all(HEADINGS));
+  return heading ? accessibleName(heading) : null;
+}
 
-/** @param {Element} element */
-export const controlBefore = (element) => nameBefore(element, all('a,button,input[type=button],[role=button],[role=link]'));
+/** A control outside the element's own row says only which row comes first, so it does not count. @param {Element} element */
+export function controlBefore(element) {
+  const control = lastBefore(element, all('a,button,input[type=button],[role=button],[role=link]'));
+  const record = closest(parentOf(element), (above) => above.matches(RECORDS) || repeats(above));
+  return control && (!record || holds(record, control)) ? accessibleName(control) : null;
+}

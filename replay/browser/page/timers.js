@@ -14,7 +14,8 @@
   let firing;
   const last = { input: -Infinity, load: Infinity };
 
-  for (const type of ['click', 'keydown', 'input', 'change', 'pointerup', 'drop']) addEventListener(type, () => (last.input = performance.now()), true);
+  for (const type of ['click', 'keydown', 'input', 'change', 'pointerup', 'drop'])
+    addEventListener(type, () => (last.input = performance.now()), true);
   addEventListener('load', () => (last.load = performance.now()), { once: true });
   if (document.readyState === 'complete') last.load = -Infinity;
   for (const cause of ['input', 'load']) {
@@ -25,7 +26,8 @@
 
   /** @returns {Origin | null} */
   function currentOrigin() {
-    if (firing !== undefined) return firing && firing.generation < MOST_GENERATIONS ? { ...firing, generation: firing.generation + 1 } : null;
+    if (firing !== undefined)
+      return firing && firing.generation < MOST_GENERATIONS ? { ...firing, generation: firing.generation + 1 } : null;
     const now = performance.now();
     const cause = now - last.input < PROMPT_MS ? 'input' : now - last.load < PROMPT_MS ? 'load' : null;
     return cause ? { cause, generation: 1 } : null;

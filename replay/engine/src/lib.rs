@@ -6,6 +6,7 @@ mod home;
 mod journal;
 mod result;
 
+pub use wbc_browser::find_browser;
 pub use wbc_machine::{Consent, Question, Status, StepStatus, ValueError, Values};
 
 pub use self::engine::{BrowserChoice, Engine, Job, Operator, Unattended};

@@ -46,7 +46,7 @@ pub(crate) struct Run {
     /// The index in `downloads` of each step's file, by step id.
     pub downloaded_by: HashMap<String, usize>,
     pub tabs: Vec<Tab>,
-    /// The number of the last input that gave the page something to save.
+    /// The number of the last input that gave the current document something to save.
     pub last_write_input: Option<u32>,
     /// The top document, and when it was first seen parsed.
     parsed: Option<(u32, Duration)>,
@@ -85,6 +85,7 @@ impl Run {
             && self.parsed.is_none_or(|(document, _)| document != page.document)
         {
             self.parsed = Some((page.document, self.now));
+            self.last_write_input = None;
         }
     }
 
@@ -132,6 +133,9 @@ impl Run {
     pub fn request_problem(&self, tracked: &Tracked) -> Problem {
         let request = format!("{} {}", tracked.request.method, self.shown(&tracked.request.url));
         match &tracked.request.state {
+            RequestState::Finished(300..400) => {
+                Problem::RequestFailed { request, result: "was sent on to a sign-in page".into() }
+            }
             RequestState::Answered(status) | RequestState::Finished(status) => {
                 Problem::RequestFailed { request, result: format!("was answered with HTTP status {status}") }
             }

@@ -95,7 +95,7 @@ impl Seeker {
                 .collect(),
             messages: step.writes(),
             frames: sought.is_some_and(|sought| sought.target.frame.is_some()),
-            unload: leaves_page(step)
+            unload: (leaves_page(step) || follows_link(step))
                 && step.dialog.is_none()
                 && run.last_write_input.is_some()
                 && !run.workflow.always_warns_on_close,
@@ -127,7 +127,7 @@ impl Seeker {
         if let Some(write) = run.traffic.pending_write().filter(|_| step.writes() || leaves_page(step)) {
             return Verdict::Wait(run.request_problem(write));
         }
-        if page.objects_to_closing {
+        if page.objects_to_closing && leaves_page(step) {
             return Verdict::Wait(Problem::Unsaved);
         }
         match self.plans(run, step, page) {
@@ -198,12 +198,11 @@ impl Seeker {
                 false => Verdict::Wait(Problem::ValueLost(run.step(entered.step).id.clone())),
             };
         }
-        let follows_link = plan
-            .element
-            .as_ref()
-            .is_some_and(|element| element.href.is_some() && run.step(self.index).expected.page.is_some());
-        if (follows_link || leaves_page(run.step(self.index)))
-            && run.may_write_soon(page)
+        // A link may stay inside the document, so an objection to leaving only holds it up for a while.
+        let step = run.step(self.index);
+        let save_is_due = page.objects_to_closing || run.may_write_soon(page);
+        if (follows_link(step) || leaves_page(step))
+            && save_is_due
             && run.now - self.since < SETTLE_PATIENCE.min(run.timeout / 2)
         {
             return Verdict::Wait(Problem::Unsaved);
@@ -254,4 +253,8 @@ impl Seeker {
 
 fn leaves_page(step: &Step) -> bool {
     matches!(step.action, Action::Navigate { .. } | Action::GoBack {} | Action::GoForward {})
+}
+
+fn follows_link(step: &Step) -> bool {
+    step.expected.page.is_some() && step.target.as_ref().is_some_and(|target| target.has_role(&["link"]))
 }

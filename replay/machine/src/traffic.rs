@@ -39,6 +39,10 @@ impl Tracked {
         (self.request.method.clone(), self.request.url.split(['?', '#']).next().unwrap_or_default().to_owned())
     }
 
+    fn is_sign_in(&self) -> bool {
+        self.url.as_ref().is_some_and(is_sign_in)
+    }
+
     fn host(&self) -> &str {
         self.url.as_ref().and_then(Url::host_str).unwrap_or_default()
     }
@@ -53,6 +57,12 @@ pub(crate) struct Traffic {
     long_polls: HashSet<(String, String)>,
     /// The last two labels of the host of the page that had the input.
     site: String,
+}
+
+/// Where a server sends a request whose session has expired, with a status that says all is well.
+fn is_sign_in(url: &Url) -> bool {
+    let path = url.path().to_lowercase().replace(['-', '_'], "");
+    ["login", "logon", "signin"].iter().any(|word| path.contains(word))
 }
 
 fn site_of(host: &str) -> String {
@@ -135,23 +145,30 @@ impl Traffic {
         self.writes().find(|tracked| tracked.request.state == RequestState::Pending)
     }
 
-    /// A write that failed, unless the page sent it again by itself, as it does after renewing a token.
+    /// A write that failed, or whose answer nobody saw.
     pub fn failed_write(&self) -> Option<&Tracked> {
-        let sent_again = |failed: &Tracked| {
-            let later = self.requests.range(failed.request.id + 1..).map(|(_, later)| later);
-            later
-                .filter(|later| later.cause == failed.cause)
-                .any(|later| later.endpoint() == failed.endpoint() && !later.has_failed())
-        };
-        let is_unauthorised = |failed: &Tracked| {
-            matches!(
-                failed.request.state,
-                RequestState::Answered(401 | 419 | 429 | 503) | RequestState::Finished(401 | 419 | 429 | 503)
-            )
-        };
-        let mut failures =
-            self.writes().filter(|tracked| tracked.has_failed() && tracked.request.kind != RequestKind::Beacon);
-        failures.find(|failed| !(is_unauthorised(failed) && sent_again(failed)))
+        self.writes().filter(|write| write.request.kind != RequestKind::Beacon).find(|write| {
+            let mut later = self.requests.range(write.request.id + 1..).map(|(_, later)| later);
+            let sends_it_again = |later: &Tracked| later.endpoint() == write.endpoint() && !later.has_failed();
+            match write.request.state {
+                // The page tries again by itself once it has renewed a token, or after a pause.
+                RequestState::Answered(401 | 419 | 429 | 503) | RequestState::Finished(401 | 419 | 429 | 503) => {
+                    !later.any(|later| later.cause == write.cause && sends_it_again(later))
+                }
+                // A newer save replaces an older one, and a page that leaves by itself does not need the answer.
+                RequestState::Abandoned => {
+                    let leaves = |other: &Tracked| {
+                        other.request.kind == RequestKind::Page && other.cause == write.cause && !other.is_sign_in()
+                    };
+                    !later.any(sends_it_again) && !self.requests.values().any(leaves)
+                }
+                RequestState::Finished(300..400) => {
+                    !write.is_sign_in()
+                        && later.next().is_some_and(|next| next.request.kind == RequestKind::Data && next.is_sign_in())
+                }
+                _ => write.has_failed(),
+            }
+        })
     }
 
     /// Whether the page is still fetching data or code that may change what it shows.

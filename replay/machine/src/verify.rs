@@ -135,9 +135,8 @@ impl Attempt {
         let require = |holds: bool, problem: Problem| if holds { Ok(()) } else { Err(Verdict::Wait(problem)) };
         let reloaded = page.document != self.before.document;
         let url = page.address();
-        if let Some(wanted) =
-            expected.page.as_ref().filter(|wanted| !url.as_ref().is_some_and(|url| wanted.matches(url)))
-        {
+        let destination = expected.page.as_ref().or(step.scope.as_ref().filter(|_| expected.stays));
+        if let Some(wanted) = destination.filter(|wanted| !url.as_ref().is_some_and(|url| wanted.matches(url))) {
             let elsewhere = || Problem::WrongDestination { wanted: wanted.to_string(), found: run.shown(&page.url) };
             return Err(run.tab_on(wanted).map_or_else(|| Verdict::Wait(elsewhere()), Verdict::SwitchTab));
         }

@@ -31,8 +31,6 @@ const FLAGS: &[&str] = &[
     "--disable-back-forward-cache",
     "--password-store=basic",
     "--use-mock-keychain",
-    // Nothing that is typed or loaded reaches the disk.
-    "--incognito",
     "--window-size=1400,900",
     "--disable-features=Translate,MediaRouter,OptimizationHints,PaintHolding,RenderDocument,AutofillServerCommunication,\
      WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,\
@@ -44,8 +42,7 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--mute-audio",
     "--hide-scrollbars",
     "--disable-gpu",
-    // Each saves a hop between threads or processes, on every input and every request.
-    "--disable-threaded-compositing",
+    // Saves a process, and a hop on every request.
     "--enable-features=NetworkServiceInProcess2",
 ];
 
@@ -62,6 +59,9 @@ impl Process {
         let folder = tempfile::Builder::new().prefix("wbc-").tempdir().map_err(failed)?;
         let mut command = Command::new(&launch.executable);
         command.args(FLAGS).args(if launch.headed { &[] } else { HEADLESS_FLAGS });
+        // This keeps the profile in memory. In a whole browser it would put the tab beyond the protocol's download settings.
+        let is_shell = launch.executable.file_name().is_some_and(|name| name.to_string_lossy().contains("headless"));
+        command.args(is_shell.then_some("--incognito"));
         command
             .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
             .env("TMPDIR", folder.path());

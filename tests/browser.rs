@@ -1,0 +1,169 @@
+//! Finding, launching, attaching to and leaving a browser.
+#![cfg(target_os = "linux")]
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+
+use serde_json::json;
+use wbc_corpus::traces;
+
+use crate::support::*;
+
+/// The ids of the processes whose command line names the scene's temporary folder, as a browser's do.
+fn processes_of(scene: &Scene) -> Vec<String> {
+    let folder = scene.path("tmp").display().to_string();
+    let names_it = |entry: &std::fs::DirEntry| {
+        std::fs::read(entry.path().join("cmdline")).is_ok_and(|line| String::from_utf8_lossy(&line).contains(&folder))
+    };
+    std::fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter(names_it)
+        .map(|entry| entry.file_name().into_string().unwrap())
+        .collect()
+}
+
+fn signal(name: &str, id: &str) {
+    Command::new("kill").args(["-s", name, "--", id]).status().unwrap();
+}
+
+#[track_caller]
+fn assert_nothing_is_left(scene: &Scene) {
+    assert_eq!(processes_of(scene), [""; 0]);
+    assert_eq!(std::fs::read_dir(scene.path("tmp")).unwrap().count(), 0);
+}
+
+/// A replay that is waiting for the answer to its write.
+fn replay_in_flight(scene: &Scene) -> Child {
+    scene.site.post("/save", page("").delay(PATIENCE));
+    let wbc = scene.command(WBC).args(["replay", "-y", "--json", "--timeout", "60"]).spawn().unwrap();
+    assert!(scene.site.wait_for_writes(1, PATIENCE) && !processes_of(scene).is_empty());
+    wbc
+}
+
+const SAVE: &str = "<button onclick=send('/save')>Save</button>";
+
+#[test]
+fn a_run_leaves_no_process_or_profile() {
+    let scene = Scene::of(SAVE, &[click("Save")]);
+    scene.replay(&[]).succeeded();
+    assert_nothing_is_left(&scene);
+}
+
+#[test]
+fn ctrl_c_leaves_none_either_and_says_what_is_in_doubt() {
+    let scene = Scene::of(SAVE, &[click("Save")]);
+    let wbc = replay_in_flight(&scene);
+    signal("INT", &wbc.id().to_string());
+    Ran::from(wbc.wait_with_output().unwrap()).ended(4, "interrupted");
+    assert_nothing_is_left(&scene);
+}
+
+#[test]
+fn a_browser_that_dies_after_a_write_leaves_the_run_unconfirmed() {
+    let scene = Scene::of(SAVE, &[click("Save")]);
+    let wbc = replay_in_flight(&scene);
+    processes_of(&scene).iter().for_each(|id| signal("KILL", id));
+    assert_eq!(Ran::from(wbc.wait_with_output().unwrap()).code, 4);
+    assert_eq!(scene.writes(), ["POST /save"]);
+}
+
+#[test]
+fn a_browser_that_cannot_start_is_an_error_that_says_why() {
+    let scene = Scene::of(SAVE, &[click("Save")]);
+    let with_browser = |path| {
+        Ran::from(scene.command(WBC).env("WBC_BROWSER", path).args(["replay", "-y", "--json"]).output().unwrap())
+    };
+    assert!(with_browser("/no/browser").ended(1, "environment").stderr.contains("cannot start /no/browser"));
+    assert!(with_browser("/bin/false").ended(1, "environment").stderr.contains("quit as it started"));
+    assert_nothing_is_left(&scene);
+}
+
+#[test]
+fn a_certificate_error_is_an_error() {
+    let scene = Scene::of(SAVE, &[click("Save")]);
+    let made = scene
+        .command("openssl")
+        .args("req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -keyout key.pem -out cert.pem".split(' '))
+        .output();
+    assert!(made.expect("these tests need openssl").status.success());
+    let mut server = scene
+        .command("openssl")
+        .args("s_server -www -accept 127.0.0.1:0 -key key.pem -cert cert.pem".split(' '))
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let address = lines.find_map(|line| Some(line.ok()?.strip_prefix("ACCEPT ")?.to_owned())).unwrap();
+    let ran = scene.wbc(&["replay", "-y", "--json", "--origin", &format!("{}=https://{address}", scene.site.origin())]);
+    server.kill().and_then(|()| server.wait()).unwrap();
+    assert!(ran.ended(1, "unreachable").stderr.contains("ERR_CERT_AUTHORITY_INVALID"));
+}
+
+/// A whole browser, not the headless shell.
+fn full_browser() -> String {
+    wbc_engine::find_browser(true).expect("these tests need Chromium; run .ci/setup").display().to_string()
+}
+
+#[test]
+fn the_full_browser_replays_as_the_headless_shell_does() {
+    let open = json!({"tool": "new_tab", "args": {"url": "ORIGIN/other"}});
+    let scene = Scene::new();
+    scene.site.get("/p", page("<a href=/file download>Get</a>").header("set-cookie", "session=7"));
+    scene.site.get("/file", Reply::text("text/plain", "content"));
+    scene.site.get("/other", page("<button onclick=\"send('/save', {cookie: document.cookie})\">Save</button>"));
+    let download = json!({"tool": "click", "args": {"text": "Get"}, "expected": {"download": true}});
+    scene.workflow(&[download, open, with(click("Save"), json!({"scope": scene.scope("/other")}))]);
+    Ran::from(scene.command(WBC).env("WBC_BROWSER", full_browser()).args(["replay", "-y"]).output().unwrap())
+        .succeeded();
+    assert_eq!(
+        (scene.writes(), scene.contents("wbc-downloads")),
+        (vec!["POST /save cookie=session%3D7".to_owned()], "content".into())
+    );
+    assert_nothing_is_left(&scene);
+}
+
+/// A browser with a debugging port, as a user would start one.
+struct Running {
+    process: Child,
+    websocket: String,
+}
+
+impl Running {
+    fn on(scene: &Scene, url: &str) -> Self {
+        let flags = "--headless --no-sandbox --no-first-run --disable-background-networking --disable-component-update --remote-debugging-port=0";
+        let mut command = scene.command(&full_browser());
+        let mut process =
+            command.args(flags.split(' ')).args(["--user-data-dir=profile", url]).process_group(0).spawn().unwrap();
+        let mut lines = BufReader::new(process.stderr.take().unwrap()).lines();
+        let websocket =
+            lines.find_map(|line| Some(line.ok()?.strip_prefix("DevTools listening on ")?.to_owned())).unwrap();
+        std::thread::spawn(|| lines.count());
+        Self { process, websocket }
+    }
+
+    fn http(&self) -> String {
+        format!("http://{}", self.websocket.split('/').nth(2).unwrap())
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        signal("KILL", &format!("-{}", self.process.id()));
+        self.process.wait().unwrap();
+    }
+}
+
+#[test]
+fn cdp_works_in_the_open_tab_and_leaves_the_browser_running() {
+    let scene = Scene::new();
+    scene.compile(traces::SEARCH, &[]).succeeded();
+    let browser = Running::on(&scene, &scene.site.url("/catalog"));
+    let replay = |address: &str, more: &[&str]| {
+        scene.wbc(&[&["replay", "-y", "--json", "--param", "query=kettle", "--cdp", address], more].concat())
+    };
+    replay(&browser.http(), &[]).succeeded();
+    replay(&browser.websocket, &[]).ended(3, "start_outside_scope");
+    replay(&browser.websocket, &["--start-url", &scene.site.url("/catalog")]).succeeded();
+    assert_eq!(scene.writes(), ["POST /search query=kettle"; 2]);
+}

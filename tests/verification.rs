@@ -1,0 +1,131 @@
+//! "Completed" is true, and no write goes twice.
+
+use std::time::Duration;
+
+use serde_json::json;
+use wbc_corpus::traces;
+
+use crate::support::*;
+
+const FORM: &str = "<form method=post><input name=note aria-label=Note><button>Save</button></form>";
+const OPTIMISTIC: &str = "<p role=status id=s></p><button onclick=\"s.textContent='Saved';send('/p')\">Save</button>";
+
+#[test]
+fn a_failed_write_is_unconfirmed_and_sent_once() {
+    for (body, answer, reason) in [
+        (FORM, page("Sorry").status(500), "request_failed"),
+        (FORM, page(&format!("<p role=alert>Too short</p>{FORM}")), "rejected_by_page"),
+        (OPTIMISTIC, page("").status(403).delay(Duration::from_millis(200)), "request_failed"),
+        (OPTIMISTIC, Reply::hang_up(), "request_failed"),
+        (OPTIMISTIC, Reply::redirect("/sign-in"), "request_failed"),
+    ] {
+        let scene = Scene::of("", &[click("Save")]);
+        scene.site.get("/p", page(body).header("connection", "close"));
+        scene.site.post("/p", answer);
+        scene.replay(&[]).ended(4, reason);
+        assert_eq!(scene.writes().len(), 1, "{body}");
+    }
+}
+
+#[test]
+fn a_write_that_gets_no_answer_is_unconfirmed() {
+    let scene = Scene::of(OPTIMISTIC, &[click("Save")]);
+    scene.site.post("/p", page("").delay(PATIENCE));
+    scene.replay_briefly(&[]).ended(4, "request_unanswered");
+    assert_eq!(scene.writes(), ["POST /p"]);
+}
+
+#[test]
+fn a_refused_sign_in_is_not_a_success() {
+    let scene = Scene::new();
+    scene.compile(traces::SIGN_IN, &[]).succeeded();
+    scene.replay(&["account=depot-9", "password=short"]).ended(4, "rejected_by_page");
+    assert_eq!(scene.writes().len(), 1);
+}
+
+#[test]
+fn a_form_that_its_own_validation_holds_back_is_not_a_success() {
+    let scene = Scene::of(
+        "<form method=post><input type=email aria-label=Mail><button>Save</button></form>",
+        &[fill("Mail"), click("Save")],
+    );
+    scene.replay(&["mail=no address"]).ended(4, "rejected_by_page");
+    assert!(scene.writes().is_empty());
+}
+
+#[test]
+fn the_recorded_message_must_appear() {
+    let step = with(click("Purge"), json!({"expected": {"statuses": ["Purged # rows"]}}));
+    let body = |count| {
+        format!(
+            "<p role=status id=s></p><button onclick=\"send('/purge').then(() => s.textContent='Purged {count}')\">Purge</button>"
+        )
+    };
+    let scene = Scene::of(&body("1 row"), &[step]);
+    scene.replay(&[]).succeeded();
+    scene.site.get("/p", page(&body("0 rows")));
+    scene.replay_briefly(&[]).ended(4, "effect_missing");
+}
+
+#[test]
+fn a_value_that_the_field_cuts_short_is_never_submitted() {
+    let scene = Scene::of(&FORM.replace("<input", "<input maxlength=4"), &[fill("Note"), click("Save")]);
+    scene.replay_briefly(&["note=123456"]).ended(4, "value_not_held");
+    assert!(scene.writes().is_empty());
+}
+
+#[test]
+fn values_are_checked_again_before_their_form_is_sent() {
+    let form = |script| {
+        format!(
+            "<form method=post><input name=a aria-label=A><input name=b aria-label=B oninput=\"{script}\"><button>Save</button></form>"
+        )
+    };
+    let scene = Scene::of(&form("a.value='other'"), &[fill("A"), fill("B"), click("Save")]);
+    scene.replay_briefly(&["a=one", "b=two"]).ended(3, "value_not_held");
+    assert!(scene.writes().is_empty());
+
+    // A field that was only emptied is filled again.
+    scene.site.get("/p", page(&form("a.value='';oninput=null")));
+    scene.replay(&["a=one", "b=two"]).succeeded();
+    assert_eq!(scene.writes(), ["POST /p a=one&b=two"]);
+}
+
+#[test]
+fn the_finish_waits_for_a_save_that_the_page_puts_off() {
+    for script in [
+        "onbeforeunload = () => 'unsaved'; send('/first'); setTimeout(() => send('/last').then(() => onbeforeunload = null), 700)",
+        "setTimeout(() => send('/last'), 700)",
+    ] {
+        let scene = Scene::of(&format!("<button onclick=\"{script}\">Rename</button>"), &[click("Rename")]);
+        scene.replay(&[]).succeeded();
+        assert_eq!(scene.writes().last().map(String::as_str), Some("POST /last"), "{script}");
+    }
+}
+
+#[test]
+fn a_page_that_never_saves_is_unconfirmed() {
+    let body = "<button onclick=\"window.addEventListener('beforeunload', (event) => event.preventDefault())\">Rename</button>";
+    Scene::of(body, &[click("Rename")]).replay_briefly(&[]).ended(4, "unsaved_changes");
+}
+
+#[test]
+fn a_field_that_saves_on_change_saves_once() {
+    let body =
+        "<input aria-label=Note onchange=\"send('/save', {note: value})\"><button onclick=send('/next')>Next</button>";
+    let scene = Scene::of(body, &[fill("Note"), click("Next")]);
+    scene.replay(&["note=x"]).succeeded();
+    assert_eq!(scene.writes(), ["POST /save note=x", "POST /next"]);
+}
+
+#[test]
+fn the_next_step_waits_for_the_page_that_a_slow_answer_brings() {
+    let scene =
+        Scene::of("<form method=post action=/one><button>Next</button></form>", &[click("Next"), click("Next")]);
+    scene.site.post(
+        "/one",
+        page("<form method=post action=/two><button>Next</button></form>").delay(Duration::from_millis(400)),
+    );
+    scene.replay(&[]).succeeded();
+    assert_eq!(scene.writes(), ["POST /one", "POST /two"]);
+}
