@@ -1,10 +1,9 @@
 // The command line.
 
-import { existsSync } from 'node:fs';
-import { delimiter, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
-import { TARGET } from './paths.mjs';
+import { findBrowser, TARGET } from './paths.mjs';
 import * as agentBrowser from './tools/agent-browser.mjs';
 import * as playwright from './tools/playwright.mjs';
 import * as wbc from './tools/wbc.mjs';
@@ -38,12 +37,9 @@ export function readOptions() {
   const names = [...WORKLOADS, ...TOOLS].map(({ name }) => name);
   if (!values.only.every((name) => names.includes(name))) throw new Error(`--only takes one of: ${names.join(', ')}`);
 
-  const browser = values.browser ?? onPath('chromium-headless-shell') ?? onPath('chromium');
-  if (!browser || !existsSync(browser)) throw new Error('no browser found; give its path with --browser');
-
   return {
     runs: Number(values.runs),
-    browser: resolve(browser),
+    browser: findBrowser(values.browser),
     wbc: resolve(values.wbc),
     tools: narrow(TOOLS, values.only),
     workloads: narrow(WORKLOADS, values.only),
@@ -59,12 +55,4 @@ export function readOptions() {
 function narrow(all, names) {
   const named = all.filter(({ name }) => names.includes(name));
   return named.length > 0 ? named : all;
-}
-
-/** @param {string} program */
-function onPath(program) {
-  return (process.env.PATH ?? '')
-    .split(delimiter)
-    .map((folder) => join(folder, program))
-    .find((path) => existsSync(path));
 }

@@ -1,7 +1,7 @@
 // Where things are, wherever a script is started from.
 
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const CORPUS = fileURLToPath(new URL('..', import.meta.url));
@@ -14,4 +14,19 @@ export function packageFolder(name) {
   const folder = join(CORPUS, 'node_modules', name);
   if (!existsSync(folder)) throw new Error(`${name} is missing; run: npm ci --prefix corpus`);
   return folder;
+}
+
+/** @param {string | undefined} given The value of `--browser`. */
+export function findBrowser(given) {
+  const browser = given ?? onPath('chromium-headless-shell') ?? onPath('chromium');
+  if (!browser || !existsSync(browser)) throw new Error('no browser found; give its path with --browser');
+  return resolve(browser);
+}
+
+/** @param {string} program */
+function onPath(program) {
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, program))
+    .find((path) => existsSync(path));
 }
