@@ -1,16 +1,23 @@
 // The accessible name, after "Accessible Name and Description Computation 1.2" and HTML-AAM.
 import { childrenOf, clean, labelsOf } from './dom.js';
-import { roleOf } from './roles.js';
+import { ariaLabelsOf, roleOrNone } from './roles.js';
 
 const NAMED_BY_CONTENT = new Set(
   `button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio row
   rowheader switch tab tooltip treeitem`.split(/\s+/),
 );
+const RANGES = ['slider', 'spinbutton', 'scrollbar', 'progressbar', 'meter'];
+// A "show password" button changes the type, and leaves the hint.
+const PASSWORDS = 'input[type=password],input[autocomplete*=password i]';
 
 /** @typedef {{ seen: Set<Node>, referenced?: boolean, withHidden?: boolean }} Walk */
 
-/** @param {Element} element */
-export const accessibleName = (element) => clean(nameOf(element, { seen: new Set() }, true));
+/** Only ASCII white space collapses: a no-break space is part of the name. @param {Element} element */
+export const accessibleName = (element) =>
+  nameOf(element, { seen: new Set() }, true)
+    .replace(/[ \t\n\r\f]+/g, ' ')
+    .replace(/^ | $/g, '')
+    .slice(0, 1000);
 
 /** The text that the element's content gives, whatever its role. @param {Element} element @param {Element} [without] */
 export const contentName = (element, without = element) =>
@@ -34,22 +41,25 @@ function labelledBy(element, walk) {
     walk.seen.add(label);
     return name;
   };
-  return walk.referenced ? '' : (element.ariaLabelledByElements ?? []).map(named).join(' ').trim();
+  return walk.referenced ? '' : ariaLabelsOf(element).map(named).join(' ').trim();
 }
 
 /** @param {Element} element @param {Walk} walk @param {boolean} isRoot @returns {string} */
 function nameOf(element, walk, isRoot) {
   walk.seen.add(element);
-  const role = roleOf(element);
+  const role = roleOrNone(element);
+  const isPresentational = role === 'none';
+  // A menu's items are choices, and no part of the text around it.
+  const usesContent = walk.referenced || (isRoot ? NAMED_BY_CONTENT.has(role) : role !== 'menu');
   const filled = (/** @type {string | null | undefined} */ text) =>
     /[^ \t\n\r\f]/.test(text ?? '') ? text : undefined;
   return (
     filled(labelledBy(element, walk)) ??
     (isRoot ? undefined : embeddedValue(element, role)) ??
     filled(element.localName === 'slot' ? '' : element.getAttribute('aria-label')) ??
-    filled(role === 'none' ? '' : nativeName(element, walk)) ??
-    (isRoot && !walk.referenced && !NAMED_BY_CONTENT.has(role) ? undefined : orSpace(content(element, walk), isRoot)) ??
-    filled(element.getAttribute('title')) ??
+    filled(isPresentational ? '' : nativeName(element, walk)) ??
+    (usesContent ? orSpace(content(element, walk), isRoot) : undefined) ??
+    filled(isPresentational ? '' : element.getAttribute('title')) ??
     filled(element.getAttribute('placeholder') ?? element.ariaPlaceholder) ??
     ''
   );
@@ -60,15 +70,27 @@ const orSpace = (text, isRoot) => (text.trim() || (text && !isRoot) ? text : und
 
 /** A control inside another's label stands for its value. @param {Element} element @param {string} role */
 function embeddedValue(element, role) {
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(' ');
+  if (element.matches(PASSWORDS)) return '';
   const value =
     element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : undefined;
-  if (['slider', 'spinbutton', 'scrollbar', 'progressbar', 'meter'].includes(role))
-    return element.ariaValueText ?? element.ariaValueNow ?? value;
-  if (role === 'listbox')
-    return [...element.querySelectorAll('[aria-selected=true]')].map((option) => option.textContent).join(' ');
-  if (element.matches('[type=password]')) return '';
-  return ['textbox', 'searchbox', 'combobox'].includes(role) ? (value ?? element.textContent ?? '') : undefined;
+  if (RANGES.includes(role)) return element.ariaValueText ?? element.ariaValueNow ?? value;
+  if (role === 'textbox' || role === 'searchbox') return value ?? element.textContent ?? '';
+  if (role === 'combobox') return value ?? (chosenText(element) || element.textContent || '');
+  return role === 'listbox' ? chosenText(element) : undefined;
+}
+
+/** @param {Element} element */
+function chosenText(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(' ');
+  const chosen = [element, ...ownedBy(element)].flatMap((list) => [...list.querySelectorAll('[aria-selected=true]')]);
+  return [...new Set(chosen)].map((option) => option.textContent).join(' ');
+}
+
+/** The elements that `aria-owns` makes its last children; an ancestor cannot be one. @param {Element} element */
+function ownedBy(element) {
+  const ids = element.getAttribute('aria-owns')?.split(/\s+/) ?? [];
+  const byId = (/** @type {string} */ id) => /** @type {Document} */ (element.getRootNode()).getElementById(id) ?? [];
+  return element.isConnected ? ids.flatMap(byId).filter((owned) => !owned.contains(element)) : [];
 }
 
 /** @param {Element} element @param {Walk} walk */
@@ -92,13 +114,19 @@ function content(element, walk) {
   const style = getComputedStyle(element);
   const shown = walk.withHidden || style.visibility === 'visible';
   let text = '';
-  for (const child of childrenOf(element)) {
+  for (const child of [...childrenOf(element), ...ownedBy(element)]) {
     if (child instanceof Text && shown) text += transformed(child.data, style.textTransform);
-    if (!(child instanceof Element) || walk.seen.has(child) || child.matches('script,style,template,noscript'))
-      continue;
+    if (!(child instanceof Element) || child.matches('script,style,template,noscript')) continue;
     const { display, visibility } = getComputedStyle(child);
     if (!walk.withHidden && (display === 'none' || child.ariaHidden === 'true')) continue;
-    const name = walk.withHidden || visibility === 'visible' ? nameOf(child, walk, false) : content(child, walk);
+    // One that was visited adds no text, but its box still parts the words on either side.
+    const isNew = !walk.seen.has(child);
+    walk.seen.add(child);
+    const name = !isNew
+      ? ''
+      : walk.withHidden || visibility === 'visible'
+        ? nameOf(child, walk, false)
+        : content(child, walk);
     const inline = ['inline', 'contents'].includes(display) && !child.matches('br,img,[aria-label],[aria-labelledby]');
     text += inline ? name : ` ${name} `;
   }

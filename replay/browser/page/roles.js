@@ -26,23 +26,37 @@ const BY_TYPE = table(
 );
 const TOGGLES = ['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio'];
 
+/** Chromium's property also follows the misspelt `aria-labeledby`. @param {Element} element */
+export const ariaLabelsOf = (element) =>
+  (element.hasAttribute('aria-labelledby') && element.ariaLabelledByElements) || [];
+
 /** @param {Element} element */
-const isNamed = (element) =>
-  ['aria-label', 'title'].some((name) => element.getAttribute(name)?.trim()) ||
-  (element.ariaLabelledByElements ?? []).some((label) => label.textContent?.trim());
+const hasAriaName = (element) =>
+  element.ariaLabel?.trim() || ariaLabelsOf(element).some((label) => label.textContent?.trim());
+
+/** @param {Element} element */
+const isNamed = (element) => hasAriaName(element) || element.getAttribute('title')?.trim();
 
 /** The root of a rich-text editor. @param {Element} element */
 export const isEditor = (element) =>
   element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
 
-/** @param {Element} element @returns {string} */
+/** An element whose meaning was taken away is as plain as a `<div>`. @param {Element} element */
 export function roleOf(element) {
+  const role = roleOrNone(element);
+  return role === 'none' ? 'generic' : role;
+}
+
+/** The role, or `none` for an element that is only there for its looks. @param {Element} element @returns {string} */
+export function roleOrNone(element) {
   for (const token of (element.getAttribute('role') ?? '').toLowerCase().split(/\s+/)) {
     const role = SYNONYMS[token] ?? token;
     // What can be focused or is described keeps its meaning, whatever the author says.
     const mustKeepRole =
       role === 'none' &&
-      element.matches('[tabindex],[aria-label],[aria-labelledby],[aria-describedby],a[href],button,input');
+      element.matches(
+        '[tabindex],[aria-label],[aria-labelledby],[aria-describedby],a[href],button,input,select,textarea',
+      );
     if (mustKeepRole) break;
     if (ROLES.has(role) && (!['region', 'form'].includes(role) || isNamed(element))) return role;
   }
@@ -62,10 +76,7 @@ function nativeRole(element) {
     case 'area':
       return element.hasAttribute('href') ? 'link' : 'generic';
     case 'img':
-      return element.getAttribute('alt') === '' &&
-        !element.matches('[aria-label]:not([aria-label=""]),[aria-labelledby]')
-        ? 'none'
-        : 'image';
+      return element.getAttribute('alt') === '' && !hasAriaName(element) ? 'none' : 'image';
     case 'section':
       return isNamed(element) ? 'region' : 'generic';
     case 'aside':
