@@ -117,10 +117,9 @@ fn parse_line(line: &str) -> Option<Node> {
     if !line.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return None;
     }
-    // Quotes inside a name are escaped, so the name ends at the first quote that a ref follows.
     let (head, rest) = match line.split_once(" [ref_") {
         Some((head, rest)) if !head.contains('"') => (head, rest),
-        _ => line.split_once("\" [ref_")?,
+        _ => split_after_name(line)?,
     };
     let (role, name) = head.split_once(" \"").unwrap_or((head, ""));
     let (number, attributes) = rest.split_once(']')?;
@@ -145,6 +144,16 @@ fn parse_line(line: &str) -> Option<Node> {
             .any(|unquoted| unquoted.split([' ', '=']).any(|flag| flag == "hidden")),
         ..Node::default()
     })
+}
+
+/// Quotes inside a name are escaped, but backslashes are not. So a name ends at its first bare quote or, if it ends in
+/// a backslash, at the last quote before that which a ref follows.
+fn split_after_name(line: &str) -> Option<(&str, &str)> {
+    const CLOSING: &str = "\" [ref_";
+    let mut quotes = line.match_indices('"').map(|(at, _)| at).skip(1);
+    let bare = quotes.find(|&at| !line[..at].ends_with('\\')).unwrap_or(line.len());
+    let end = if line[bare..].starts_with(CLOSING) { bare } else { line[..bare].rfind(CLOSING)? };
+    Some((&line[..end], &line[end + CLOSING.len()..]))
 }
 
 /// Attribute text is not escaped, so a value ends at the quote that another attribute, or nothing, follows.
@@ -189,6 +198,13 @@ mod tests {
         assert_eq!(field.input_type.as_deref(), Some("text"));
         assert_eq!(tree.descendants(0), 1..4);
         assert!(tree.options(2).map(|option| option.selected).eq([true]));
+    }
+
+    #[test]
+    fn a_name_may_end_in_a_backslash() {
+        let tree = Tree::parse("link \"C:\\\" [ref_1] href=\"/c\"\nbutton \"a\\\" [ref_9] D:\\\" [ref_2]");
+        let nodes: Vec<_> = tree.nodes.iter().map(|node| (node.name.as_str(), node.reference.as_str())).collect();
+        assert_eq!(nodes, [("C:\\", "ref_1"), ("a\" [ref_9] D:\\", "ref_2")]);
     }
 
     #[test]
