@@ -8,13 +8,25 @@ use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 #[derive(Clone, Default)]
 pub struct Words {
     words: Vec<String>,
+    /// The words as they compare; empty if that is as they are.
+    folded: Vec<String>,
     /// Where each word stands in the original text, in bytes.
     spans: Vec<Range<usize>>,
 }
 
+/// So many letters in a row are not shared by chance, and fit in the shortest text that WebBrain cuts.
+const TELLING_LETTERS: usize = 40;
+
+/// Lower-case letters that do not come back from upper case: "Straße" is "STRASSE", and "Νίκος" is "ΝΙΚΟΣ".
+const LOST_IN_UPPER_CASE: [char; 3] = ['ß', 'ς', 'ı'];
+
 /// Scripts that put no spaces between words; each of their letters counts as one.
 fn stands_alone(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}')
+}
+
+fn folded(word: &str) -> String {
+    word.replace('ß', "ss").replace('ς', "σ").replace('ı', "i")
 }
 
 pub fn has_digit(text: &str) -> bool {
@@ -45,7 +57,14 @@ impl Words {
                 }
             });
         }
+        if all.words.iter().any(|word| word.contains(LOST_IN_UPPER_CASE)) {
+            all.folded = all.words.iter().map(|word| folded(word)).collect();
+        }
         all
+    }
+
+    fn compared(&self) -> &[String] {
+        if self.folded.is_empty() { &self.words } else { &self.folded }
     }
 
     pub fn as_slice(&self) -> &[String] {
@@ -76,7 +95,30 @@ impl Words {
         self.find(needle).next().is_some()
             || (needle.words.len() > 1
                 && needle.words.iter().all(|word| !has_digit(word) && !word.starts_with(stands_alone))
-                && needle.words.iter().all(|word| self.words.contains(word)))
+                && needle.compared().iter().all(|word| self.compared().contains(word)))
+    }
+
+    /// Whether the text gives `value` away: it contains it, has all its parts in any order, or has the start of a long
+    /// one that was cut off. This errs towards yes, so it must not pick an element.
+    pub fn reveals(&self, value: &Self) -> bool {
+        let start = || value.compared().iter().flat_map(|word| word.chars()).take(TELLING_LETTERS);
+        let is_here = |part: &[String]| self.compared().windows(part.len()).any(|run| run == part);
+        // The same numbers in another order are another thing.
+        let is_number = |part: &[String]| part[0].chars().all(char::is_numeric);
+        self.contains(value)
+            || (!value.is_empty() && value.parts().all(|part| !is_number(part) && is_here(part)))
+            || (start().count() == TELLING_LETTERS && self.compared().concat().contains(&start().collect::<String>()))
+    }
+
+    /// The runs of words with nothing between them, as a name in Chinese is.
+    fn parts(&self) -> impl Iterator<Item = &[String]> {
+        let mut rest = self.compared();
+        self.spans.chunk_by(|one, next| one.end == next.start).filter_map(move |run| rest.split_off(..run.len()))
+    }
+
+    /// Whether a word of another text is one of these.
+    pub fn has_word(&self, word: &str) -> bool {
+        self.compared().contains(&folded(word))
     }
 
     /// The byte ranges of the original text where `needle` stands as whole words.
@@ -93,7 +135,7 @@ impl Words {
     ///
     /// Breaks between words may differ ("O'Brien", "obrien"), but not inside a short number: 1.5 is not 15.
     pub fn match_at(&self, start: usize, needle: &Self) -> Option<usize> {
-        let (mut ours, mut theirs) = (self.words.get(start..)?.iter(), needle.words.iter());
+        let (mut ours, mut theirs) = (self.compared().get(start..)?.iter(), needle.compared().iter());
         let (mut here, mut there) = (ours.next()?.as_bytes(), theirs.next()?.as_bytes());
         loop {
             let shared = here.len().min(there.len());
@@ -166,9 +208,27 @@ mod tests {
             ("山田花子さん", "山田 花子"),
             ("4111 1111 1111 1111", "4111111111111111"),
             ("istanbul", "İstanbul"),
+            ("HAUPTSTRASSE", "Hauptstraße"),
+            ("ΠΑΠΑΣ, ΝΙΚΟΣ", "Νίκος Παπάς"),
+            ("YILDIZ", "Yıldız"),
         ] {
             assert!(contains(text, value), "{value} in {text}");
         }
+    }
+
+    #[test]
+    fn the_start_of_a_long_value_reveals_it() {
+        let note = "Please leave the parcel with the neighbour at the blue door, and ring twice";
+        let reveals = |text: &str| Words::of(text).reveals(&Words::of(note));
+        assert!(reveals(&format!("Remove {}", &note[..57])));
+        assert!(!reveals("Please leave the parcel"));
+    }
+
+    #[test]
+    fn parts_in_another_order_reveal_a_value_unless_they_are_numbers() {
+        let reveals = |text, value| Words::of(text).reveals(&Words::of(value));
+        assert!(reveals("花子, 山田", "山田 花子") && reveals("B12, Room", "Room B12"));
+        assert!(!reveals("子花田山", "山田 花子") && !reveals("INV-15-1", "INV-1-15") && !reveals("anything", ""));
     }
 
     #[test]

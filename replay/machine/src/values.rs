@@ -84,10 +84,8 @@ impl Values {
         for (id, value) in &values {
             hidden.extend(words.find(value).map(|span| (span, *id)));
             let telling = |word: &str| {
-                value
-                    .as_slice()
-                    .iter()
-                    .any(|own| (own.len() >= 3 && word == own) || (own.len() >= 4 && word.contains(own)))
+                (word.len() >= 3 && value.has_word(word))
+                    || value.as_slice().iter().any(|own| own.len() >= 4 && word.contains(own))
             };
             hidden.extend(words.located().filter(|(word, _)| telling(word)).map(|(_, span)| (span, *id)));
         }
@@ -122,6 +120,11 @@ mod tests {
         let values = values(&[("who", "Tove Brandt"), ("n", "7")]);
         assert_eq!(values.mask("/people/tove-brandt?from=Tove%20Brandt"), "/people/{who}?from={who}");
         assert_eq!(values.mask("Brandts, 7 of 17"), "{who}, {n} of 17");
+    }
+
+    #[test]
+    fn masking_finds_a_word_whose_letters_change_in_upper_case() {
+        assert_eq!(values(&[("street", "Hauptstraße 5")]).mask("No HAUPTSTRASSE here"), "No {street} here");
     }
 
     #[test]
