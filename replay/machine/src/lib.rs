@@ -17,6 +17,8 @@ mod records;
 mod resolve;
 mod run;
 mod seek;
+#[cfg(test)]
+mod simulation;
 mod sought;
 mod traffic;
 mod values;
