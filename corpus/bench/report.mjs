@@ -42,6 +42,11 @@ function printTable(title, samplesOf, results, { tools, workloads }) {
     const ratio = own && peers.length > 0 ? `${(Math.min(...peers) / median(samplesOf(own))).toFixed(2)}×` : '';
     rows.push([name, ...row.map((result) => summary(samplesOf(result))), ratio]);
   }
+  printRows(rows);
+}
+
+/** @param {string[][]} rows The first is the header. */
+export function printRows(rows) {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   const rule = widths.map((width) => '-'.repeat(width));
   console.log();
@@ -51,13 +56,13 @@ function printTable(title, samplesOf, results, { tools, workloads }) {
 }
 
 /** @param {number[]} samples */
-function summary(samples) {
+export function summary(samples) {
   const [middle, least, most] = [median(samples), Math.min(...samples), Math.max(...samples)].map(Math.round);
   return samples.length > 1 ? `${middle} (${least} to ${most})` : `${middle}`;
 }
 
 /** @param {number[]} samples */
-function median(samples) {
+export function median(samples) {
   const sorted = samples.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
