@@ -19,7 +19,7 @@ fn untidy_text() -> impl Strategy<Value = String> + Clone {
 
 fn address() -> impl Strategy<Value = String> + Clone {
     let starts =
-        select(&["https://a.test/", "HTTP://user:word@A.test:80/x/../", " https://bücher.test:8443/", "/"][..]);
+        select(&["https://a.test/", "HTTP://user:word@A.test:80/x/../", "\u{a0}https://bücher.test:8443/", "/"][..]);
     (starts, untidy_text()).prop_map(|(start, rest)| format!("{start}{rest}"))
 }
 
