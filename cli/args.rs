@@ -6,6 +6,9 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 use url::Url;
 use wbc_compiler::scope::{Origin, web_url};
+use wbc_engine::BrowserChoice;
+
+pub const DOWNLOADS: &str = "wbc-downloads";
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -20,6 +23,13 @@ Environment:
   WBC_PARAM_<ID>  a value, kept off the command line
   WBC_BROWSER     the browser's executable
   WBC_HOME        the folder of the journal";
+
+const RECORDING: &str = "\
+While recording:
+  Alt-click a text          makes it an output
+  Alt-click a table's head  makes the table an output
+  Alt-Shift-click a text    makes replay wait for that text
+  Ctrl-C, or closing the window, ends the recording";
 
 /// Compile a browser run into a value-free workflow, and replay it with new values and no model.
 #[derive(Parser)]
@@ -38,13 +48,24 @@ pub enum Command {
     Replay(ReplayArgs),
     /// Turn a trace into ATIF, OTLP or Markdown
     Convert(crate::convert::ConvertArgs),
+    /// Record a task that you do by hand, as a trace
+    #[command(after_help = RECORDING)]
+    Record(RecordArgs),
+    /// Print a workflow as a person reads it
+    Show(WorkflowArg),
+    /// Validate a workflow, and warn of its weak points
+    Check(WorkflowArg),
+    /// Show how two workflows differ; exits 1 if they do
+    Diff(DiffArgs),
+    /// Print the JSON Schema of workflow files
+    Schema,
     /// Serve a small shop, compile a run on it and replay that with a new value
     Demo(DemoArgs),
 }
 
 #[derive(Args)]
 pub struct CompileArgs {
-    /// A WebBrain trace (one run or a session), or - for standard input
+    /// A trace from WebBrain or `wbc record`, a Chrome DevTools Recorder file, or - for standard input
     pub trace: PathBuf,
     /// Where to write the workflow, or - for standard output [default: <name>.webbrain-workflow.json]
     #[arg(short, long, value_name = "FILE")]
@@ -67,6 +88,41 @@ pub struct CompileArgs {
     /// Fail unless WebBrain can play the workflow too
     #[arg(long)]
     pub portable: bool,
+    /// Write nothing; exit 1 with a diff if the result differs from this workflow file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["output", "values_out", "live"])]
+    pub check: Option<PathBuf>,
+    /// Run a Recorder file once in a browser, and take the evidence from the page
+    #[arg(long, help_heading = "Live compile")]
+    pub live: bool,
+    /// Run it without asking
+    #[arg(short, long, requires = "live", help_heading = "Live compile")]
+    pub yes: bool,
+    #[command(flatten, next_help_heading = "Live compile")]
+    pub browser: BrowserArgs,
+}
+
+#[derive(Args)]
+pub struct RecordArgs {
+    /// The page to start on [default: an empty tab, or the open one with --cdp]
+    pub url: Option<String>,
+    /// Where to write the trace; only you can read it
+    #[arg(short, long, value_name = "TRACE")]
+    pub output: PathBuf,
+    /// Record in the first tab of a running browser (http:// or ws://), and leave it open
+    #[arg(long, value_name = "URL", value_parser = debugging_address)]
+    pub cdp: Option<Url>,
+}
+
+#[derive(Args)]
+pub struct WorkflowArg {
+    /// A workflow file [default: the one in the current folder]
+    pub workflow: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    pub old: PathBuf,
+    pub new: PathBuf,
 }
 
 #[derive(Args)]
@@ -95,7 +151,7 @@ pub struct ReplayArgs {
     #[arg(long)]
     pub no_agent: bool,
     /// Where downloads go; each run gets a folder of its own inside
-    #[arg(long, value_name = "FOLDER", default_value = "wbc-downloads")]
+    #[arg(long, value_name = "FOLDER", default_value = DOWNLOADS)]
     pub downloads: PathBuf,
     #[command(flatten)]
     pub browser: BrowserArgs,
@@ -112,6 +168,12 @@ pub struct BrowserArgs {
     /// Use the first tab of a running browser (http:// or ws://), and leave it open
     #[arg(long, value_name = "URL", value_parser = debugging_address)]
     pub cdp: Option<Url>,
+}
+
+impl BrowserArgs {
+    pub fn choice(&self) -> BrowserChoice {
+        self.cdp.clone().map_or(BrowserChoice::Launch { headed: self.headed }, BrowserChoice::Attach)
+    }
 }
 
 #[derive(Args)]

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use secrecy::ExposeSecret;
 use serde_json::{Map, Value};
-use wbc_compiler::{Compiled, Options, Workflow, text, trace};
+use wbc_compiler::{CompileError, Compiled, Options, Workflow, text, trace};
 
 use crate::args::CompileArgs;
 use crate::failure::Failure;
 use crate::files::{self, Readers, Staged};
-use crate::params;
+use crate::{inspect, live, params};
 use crate::terminal::say;
 
 pub fn run(args: CompileArgs) -> Result<ExitCode, Failure> {
@@ -18,10 +18,22 @@ pub fn run(args: CompileArgs) -> Result<ExitCode, Failure> {
         return Err(Failure::usage("--name must not be empty"));
     }
     let lift = args.lift.iter().map(|lift| params::pair("--lift", lift)).collect::<Result<_, _>>()?;
-    let options = Options { name: args.name, run: args.run, lift, drop: args.drop, portable: args.portable };
+    let golden = args.check.as_deref().map(|path| files::read_workflow(Some(path))).transpose()?;
+    let options = Options {
+        name: args.name.clone().or_else(|| golden.as_ref().map(|(_, golden)| golden.name.clone())),
+        run: args.run.clone(),
+        lift,
+        drop: args.drop.clone(),
+        portable: args.portable,
+    };
     let recording = files::read(&args.trace, trace::MAX_BYTES)?;
-    let compiled = wbc_compiler::compile(&recording, &options)
-        .map_err(|error| Failure::in_file(&args.trace, &error).hint(error.hint()))?;
+    let compiled = match args.live {
+        true => live::compile(&recording, options, &args)?,
+        false => wbc_compiler::compile(&recording, &options).map_err(|error| refusal(&args.trace, &error))?,
+    };
+    if let Some((path, golden)) = golden {
+        return inspect::compare((&path, &golden), (&args.trace, &compiled.workflow));
+    }
 
     let json = compiled.workflow.to_json();
     let path = args.output.map_or_else(|| default_path(&compiled.workflow, &json), Ok)?;
@@ -36,14 +48,13 @@ pub fn run(args: CompileArgs) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
+pub fn refusal(path: &Path, error: &CompileError) -> Failure {
+    Failure::in_file(path, error).hint(error.hint())
+}
+
 fn default_path(workflow: &Workflow, json: &str) -> Result<PathBuf, Failure> {
     let path = PathBuf::from(text::file_name(&workflow.name));
-    let holds_the_same = || std::fs::read(&path).is_ok_and(|bytes| bytes == json.as_bytes());
-    if path.symlink_metadata().is_ok() && !holds_the_same() {
-        let hint = format!("choose another name with --name, or replace it with -o {}", path.display());
-        return Err(Failure::in_file(&path, "a different file of this name is there already").hint(hint));
-    }
-    Ok(path)
+    files::refuse_to_replace(&path, json).map(|()| path)
 }
 
 fn recorded_values(compiled: &Compiled) -> String {

@@ -63,9 +63,5 @@ fn default_path(trace: &Path, format: Format, text: &str) -> Result<PathBuf, Fai
         return Ok("-".into());
     }
     let path = trace.with_extension("atif.json");
-    if path.symlink_metadata().is_ok() && !std::fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
-        let hint = format!("replace it with -o {}, or name another file", path.display());
-        return Err(Failure::in_file(&path, "a different file of this name is there already").hint(hint));
-    }
-    Ok(path)
+    files::refuse_to_replace(&path, text).map(|()| path)
 }

@@ -9,7 +9,7 @@ use wbc_engine::{Consent, Job};
 use crate::args::DemoArgs;
 use crate::failure::Failure;
 use crate::terminal::say;
-use crate::{params, replay};
+use crate::{params, replay, runtime};
 
 const NEW_VALUE: &str = "query=kettle";
 
@@ -31,14 +31,14 @@ pub fn run(args: &DemoArgs) -> Result<ExitCode, Failure> {
         start_url: workflow.start.url(),
         timeout: args.browser.timeout,
         consent: Consent::Workflow,
-        downloads: replay::run_folder(home.path())?,
+        downloads: runtime::run_folder(home.path())?,
     };
-    let result = replay::execute(home.path(), &args.browser, job)?;
+    let result = replay::execute(home.path().to_owned(), &args.browser, job)?;
     replay::report(&workflow, &result);
 
     if !site.writes().is_empty() {
         say("\n4. The shop's server received");
         site.writes().iter().for_each(|write| say(format_args!("    {write}")));
     }
-    Ok(replay::exit_code(result.status))
+    Ok(replay::exit_code(result.status).into())
 }

@@ -28,8 +28,17 @@ impl Failure {
         Self { exit: 1, ..Self::usage(message) }
     }
 
+    /// With the exit code of a run.
+    pub fn of_run(message: impl Display, exit: u8) -> Self {
+ Self { exit, ..Self::usage(message) }
+}
+
     pub fn hint(self, hint: impl Into<Option<String>>) -> Self {
         Self { hint: hint.into(), ..self }
+    }
+
+    pub fn message(&self) -> &str {
+        &self.message
     }
 
     pub fn report(&self) -> ExitCode {

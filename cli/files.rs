@@ -78,6 +78,15 @@ pub fn keep_apart(output: &Path, other: &Path) -> Result<(), Failure> {
     }
 }
 
+/// A path that the user did not name may only get the content that it has already.
+pub fn refuse_to_replace(path: &Path, content: &str) -> Result<(), Failure> {
+    if path.symlink_metadata().is_ok() && !fs::read(path).is_ok_and(|bytes| bytes == content.as_bytes()) {
+        let hint = format!("name another file with -o, or replace this one with -o {}", path.display());
+        return Err(Failure::in_file(path, "a different file of this name is there already").hint(hint));
+    }
+    Ok(())
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Readers {
     Anyone,

@@ -6,8 +6,12 @@ mod convert;
 mod demo;
 mod failure;
 mod files;
+mod inspect;
+mod live;
 mod params;
+mod record;
 mod replay;
+mod runtime;
 mod terminal;
 
 use std::process::ExitCode;
@@ -21,6 +25,11 @@ fn main() -> ExitCode {
         Command::Compile(args) => compile::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Convert(args) => convert::run(args),
+        Command::Record(args) => record::run(args),
+        Command::Show(args) => inspect::show(&args),
+        Command::Check(args) => inspect::check(&args),
+        Command::Diff(args) => inspect::diff(&args),
+        Command::Schema => inspect::schema(),
         Command::Demo(args) => demo::run(&args),
     };
     result.unwrap_or_else(|failure| failure.report())

@@ -1,18 +1,17 @@
 //! `wbc replay`.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::SystemTime;
 
 use wbc_compiler::Workflow;
 use wbc_compiler::scope::web_url;
-use wbc_engine::{BrowserChoice, Consent, Engine, Job, RunResult, Status, StepStatus};
+use wbc_engine::{Consent, Engine, Job, RunResult, Status, StepStatus};
 
 use crate::args::{BrowserArgs, ReplayArgs};
 use crate::compile::count;
 use crate::failure::Failure;
 use crate::terminal::{Person, print_data, say};
-use crate::{files, params};
+use crate::{files, params, runtime};
 
 pub fn run(args: ReplayArgs) -> Result<ExitCode, Failure> {
     let (_, mut workflow) = files::read_workflow(args.workflow.as_deref())?;
@@ -41,73 +40,45 @@ pub fn run(args: ReplayArgs) -> Result<ExitCode, Failure> {
         start_url,
         timeout: args.browser.timeout,
         consent: if args.yes { Consent::Workflow } else { Consent::None },
-        downloads: run_folder(&args.downloads)?,
+        downloads: runtime::run_folder(&args.downloads)?,
     };
-    let home =
-        wbc_engine::default_home().ok_or_else(|| Failure::environment("no home folder was found; set WBC_HOME"))?;
-    let result = execute(&home, &args.browser, job)?;
+    let result = execute(runtime::home()?, &args.browser, job)?;
     report(&workflow, &result);
-    if args.json {
-        // The exit code must tell what became of the run, even if nobody reads this.
-        if let Err(failure) =
-            print_data(&(serde_json::to_string(&result).expect("a result has only string keys") + "\n"))
-        {
-            failure.report();
-        }
+    let data = match (args.json, result.outputs.is_empty()) {
+        (true, _) => Some(serde_json::to_string(&result)),
+        (false, false) => Some(serde_json::to_string_pretty(&result.outputs)),
+        (false, true) => None,
+    };
+    // The exit code must tell what became of the run, even if nobody reads this.
+    if let Some(Err(failure)) = data.map(|data| print_data(&(data.expect("a result has only string keys") + "\n"))) {
+        failure.report();
     }
-    Ok(exit_code(result.status))
-}
-
-/// A folder inside `parent` that no other run has.
-pub fn run_folder(parent: &Path) -> Result<std::path::PathBuf, Failure> {
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    std::path::absolute(parent.join(format!("{now}-{}", std::process::id()))).map_err(Failure::environment)
+    Ok(exit_code(result.status).into())
 }
 
 /// Runs the job to its end, or to Ctrl-C.
-pub fn execute(home: &Path, browser: &BrowserArgs, job: Job) -> Result<RunResult, Failure> {
-    let choice = browser.cdp.clone().map_or(BrowserChoice::Launch { headed: browser.headed }, BrowserChoice::Attach);
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::environment)?;
-    let result = runtime.block_on(async {
-        let interrupt = interrupt().map_err(Failure::environment)?;
-        Ok(Engine::new(home.to_owned(), choice).replay(job, &mut Person, interrupt).await)
-    });
-    // A question may still be waiting for its answer.
-    runtime.shutdown_background();
-    result
+pub fn execute(home: PathBuf, browser: &BrowserArgs, job: Job) -> Result<RunResult, Failure> {
+    runtime::until_interrupted(async |interrupt| Engine::new(home, browser.choice()).replay(job, &mut Person, interrupt).await)
 }
 
-#[cfg(unix)]
-fn interrupt() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut ctrl_c, mut terminate, mut hang_up) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
-    Ok(async move {
-        tokio::select! { _ = ctrl_c.recv() => {}, _ = terminate.recv() => {}, _ = hang_up.recv() => {} }
-    })
-}
-
-#[cfg(not(unix))]
-fn interrupt() -> std::io::Result<impl Future<Output = ()>> {
-    let mut ctrl_c = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { drop(ctrl_c.recv().await) })
-}
-
-pub fn exit_code(status: Status) -> ExitCode {
-    ExitCode::from(match status {
+pub fn exit_code(status: Status) -> u8 {
+    match status {
         Status::Completed => 0,
         Status::Error => 1,
         Status::Stopped => 3,
         Status::Unconfirmed => 4,
         Status::Denied => 5,
-    })
+    }
 }
 
 pub fn report(workflow: &Workflow, result: &RunResult) {
     let steps = || workflow.steps.iter().zip(&result.steps);
-    for (step, ran) in steps().filter(|(_, ran)| ran.status == StepStatus::Completed) {
-        say(format_args!("ok  {}  {step} ({:.0} ms)", step.id, ran.ms));
+    for (step, ran) in steps() {
+        match ran.status {
+            StepStatus::Completed => say(format_args!("ok  {}  {step} ({:.0} ms)", step.id, ran.ms)),
+            StepStatus::Skipped => say(format_args!("--  {}  {step} (not needed)", step.id)),
+            _ => {}
+        }
     }
     result.downloads.iter().for_each(|folder| say(format_args!("Downloads are in {}", folder.display())));
     let Some(message) = &result.message else {

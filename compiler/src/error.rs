@@ -29,8 +29,8 @@ pub enum CompileError {
     UnknownSeq(u64),
     #[error("--lift {id}: {problem}")]
     Lift { id: String, problem: &'static str },
-    #[error("{} cannot be compiled:{}", if .0.len() == 1 { "an action" } else { "some actions" }, lines(.0))]
-    Actions(Vec<Refusal>),
+    #[error("{} cannot be compiled:{}", if .refusals.len() == 1 { "an action" } else { "some actions" }, lines(.refusals))]
+    Actions { refusals: Vec<Refusal>, can_run_live: bool },
     #[error("the value typed at seq {typed_at} would stay in the workflow, at {path}")]
     Leak { typed_at: u64, path: String, seq: Option<u64> },
     #[error("WebBrain could not play this workflow:{}", lines(.0.iter().map(|(step, why)| format!("{step} {why}"))))]
@@ -51,7 +51,10 @@ impl CompileError {
                     .into()
             }
             Self::TooManySteps(_) | Self::TooManyParameters(_) => "record the task in several parts".into(),
-            Self::Actions(refusals) => {
+            Self::Actions { refusals, can_run_live: true } if refusals.iter().any(|refusal| refusal.cause == Cause::NoEvidence) => {
+                "with --live, wbc runs the file once in a browser and takes the evidence from the page".into()
+            }
+            Self::Actions { refusals, .. } => {
                 let drops: Vec<String> = refusals.iter().map(|refusal| format!("--drop {}", refusal.seq)).collect();
                 format!("record the task again, or, if it works without them, leave them out with {}", drops.join(" "))
             }
@@ -102,7 +105,8 @@ pub enum Note {
     FailedAttempt { seq: u64, tool: String },
     KeptDespiteError { seq: u64, tool: String },
     Dropped { seq: u64, tool: String },
-    UnknownPage { seq: u64 },
+    UnknownPages(Vec<String>),
+    LiveWouldHelp,
     StartNeedsUrl,
     StartLosesQuery,
 }
@@ -117,12 +121,8 @@ impl fmt::Display for Note {
                 write!(f, "seq {seq} ({tool}) reported an error but did act, so it is kept")
             }
             Self::Dropped { seq, tool } => write!(f, "seq {seq} ({tool}) is left out, as asked"),
-            Self::UnknownPage { seq } => {
-                write!(
-                    f,
-                    "the trace has no address for the page of seq {seq}; that step may run on any page of the site"
-                )
-            }
+            Self::UnknownPages(steps) => write!(f, "the recording does not say which page {} ran on, so any page of the site will do", steps.join(", ")),
+            Self::LiveWouldHelp => f.write_str("some targets are known only by their kind; --live takes more evidence from the page"),
             Self::StartNeedsUrl => f.write_str("the run started on one record's page; replay it with --start-url"),
             Self::StartLosesQuery => {
                 f.write_str("the start page's query and fragment are not kept; if they matter, replay with --start-url")

@@ -1,15 +1,18 @@
 //! The recording as a graph of actions, the pages they ran on, and values. It holds raw values, so it can be
 //! neither printed nor serialised.
 
+use std::collections::HashMap;
+
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graphmap::DiGraphMap;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use crate::error::{Cause, Note, Refusal};
+use crate::trace::evidence;
 use crate::trace::tree::{self, Tree};
 use crate::words::Words;
-use crate::workflow::{self, Dialog, Parameter, Target};
+use crate::workflow::{self, Parameter, Target};
 
 /// Indexes into [`Ir`]'s lists.
 pub(crate) type ActionId = usize;
@@ -53,6 +56,8 @@ pub(crate) struct Ir {
     pub values: Vec<Value>,
     pub notes: Vec<Note>,
     graph: DiGraphMap<Node, Edge>,
+    /// For each heading, by ref and text, the position of the first view that showed it.
+    headings: HashMap<(String, String), usize>,
 }
 
 #[derive(Default)]
@@ -67,6 +72,8 @@ pub(crate) struct RunInfo {
     /// Calls that only read the page's tree: neither steps nor skipped.
     pub tree_count: usize,
     pub always_warns_on_close: bool,
+    /// The recording finds elements by selectors, so running it once would give more evidence.
+    pub can_run_live: bool,
 }
 
 /// What one read showed of the page.
@@ -104,6 +111,8 @@ pub(crate) enum Intent {
         download: Option<u64>,
     },
     Drag,
+    /// `text` is what the element said.
+    Read { text: SecretString, table: bool },
     Unsupported(Cause),
 }
 
@@ -136,6 +145,10 @@ pub(crate) struct Element {
     pub context: Option<Context>,
     /// A view that shows it, and its index there.
     pub place: Option<(usize, usize)>,
+    /// Where its form is sent.
+    pub form_action: Option<Url>,
+    /// What `wbc record` saw of it and its rivals.
+    pub seen: Option<Box<evidence::Element>>,
     /// The action that typed into its form.
     pub form_of: Option<ActionId>,
 }
@@ -160,7 +173,15 @@ pub(crate) struct Outcome {
     pub rejected: bool,
     /// The value of the option that was chosen.
     pub option_value: Option<SecretString>,
-    pub dialog: Option<Dialog>,
+    pub dialog: Option<evidence::Dialog>,
+    /// The parameter that is typed into that dialog.
+    pub answer: Option<workflow::Marker>,
+    /// The name of the file that was attached.
+    pub file_name: Option<String>,
+    /// The writes that followed; `None` if the network was not watched.
+    pub writes: Option<Vec<evidence::Request>>,
+    /// It only cleared the way.
+    pub optional: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -181,6 +202,8 @@ pub(crate) struct Value {
     pub entered_by: Option<ActionId>,
     /// `None` when no step enters it. It must stay out of the workflow all the same.
     pub parameter: Option<Parameter>,
+    /// The page gives it, not the user.
+    pub is_output: bool,
 }
 
 impl Value {
@@ -194,7 +217,7 @@ impl Value {
 
     /// Whether `text` gives the value away.
     pub fn shows_in(&self, text: &Words) -> bool {
-        self.words.is_distinctive() && text.contains(&self.words)
+        self.words.is_distinctive() && text.reveals(&self.words)
     }
 }
 
@@ -215,9 +238,14 @@ impl Action {
         if let Intent::Ready(workflow::Action::PressKeys { key }) = self.intent { Some(key) } else { None }
     }
 
-    /// Whether it only looks: it scrolls or waits.
+    /// Whether it only looks: it scrolls, waits or reads.
     pub fn only_looks(&self) -> bool {
+        self.reads() ||
         matches!(self.intent, Intent::Ready(workflow::Action::Scroll { .. } | workflow::Action::WaitForElement { .. }))
+    }
+
+    pub fn reads(&self) -> bool {
+        matches!(self.intent, Intent::Read { .. }) || matches!(&self.intent, Intent::Ready(action) if action.output().is_some())
     }
 
     /// Whether it fills a field and does no more.
@@ -235,6 +263,22 @@ impl Ir {
             self.graph.add_edge(Node::Page(page), Node::Action(action), Edge::Hosts);
             self.graph.add_edge(Node::Action(action), Node::Page(after), Edge::LeadsTo);
         }
+    }
+
+    pub fn add_view(&mut self, tree: Tree) {
+        let position = self.actions.len();
+        for heading in tree.nodes.iter().filter(|node| node.role == "heading") {
+            self.headings.entry((heading.reference.clone(), heading.name.clone())).or_insert(position);
+        }
+        // An agent that waits reads the same page again and again, and one copy says it all.
+        let repeats = self.views.last().is_some_and(|last| last.position == position && last.tree == tree);
+        if !tree.nodes.is_empty() && !repeats {
+            self.views.push(View { position, tree });
+        }
+    }
+
+    pub fn showed_heading_before(&self, heading: &tree::Node, action: ActionId) -> bool {
+        self.headings.get(&(heading.reference.clone(), heading.name.clone())).is_some_and(|&position| position <= action)
     }
 
     fn page_beside(&self, action: ActionId, direction: petgraph::Direction) -> PageId {
@@ -317,9 +361,11 @@ impl Ir {
         element.place.map(|(view, index)| (&self.views[view].tree, index))
     }
 
-    /// Every node that was shown before the action.
+    /// Every node that was shown before the action, but for selects and their options: a value that is chosen
+    /// from a list is always there first.
     pub fn nodes_before(&self, action: ActionId) -> impl Iterator<Item = &tree::Node> {
-        self.views_before(action).iter().flat_map(|view| &view.tree.nodes)
+        let in_select = |tree: &Tree, node: &tree::Node| node.role == "combobox" || node.parent.is_some_and(|parent| tree.nodes[parent].role == "combobox");
+        self.views_before(action).iter().flat_map(move |view| view.tree.nodes.iter().filter(move |node| !in_select(&view.tree, node)))
     }
 
     /// The values that the page may hold when `action` runs: longest first, then latest first.

@@ -10,6 +10,8 @@ mod frontend;
 mod ir;
 pub mod json;
 mod passes;
+#[cfg(test)]
+mod properties;
 pub mod scope;
 pub mod text;
 pub mod trace;
@@ -41,6 +43,8 @@ pub struct Compiled {
     /// What each parameter was in the recording, where the recording says.
     pub values: Vec<(String, Option<SecretString>)>,
     pub notes: Vec<Note>,
+    /// The page that the recording started on, with its query.
+    pub start_url: Option<url::Url>,
 }
 
 /// Compiles the bytes of a recording. The same bytes and options always give the same workflow.
@@ -48,7 +52,22 @@ pub fn compile(recording: &[u8], options: &Options) -> Result<Compiled, CompileE
     let text = json::decode(recording, trace::MAX_BYTES)?;
     let mut ir = frontend::read(&text, options)?;
     let sanitized = passes::run(&mut ir, options)?;
-    let workflow = emit::emit(sanitized, options.portable)?;
-    let values = ir.values.into_iter().filter_map(|value| Some((value.parameter?.id, value.recorded))).collect();
-    Ok(Compiled { workflow, values, notes: ir.notes })
+    Ok(Compiled::of(emit::emit(sanitized, options.portable)?, ir))
+}
+
+/// A Chrome DevTools Recorder file as a workflow that finds its elements by the file's selectors, with the file's
+/// values. It is for running once while recording; the selectors cannot be written to a file.
+pub fn rehearsal(recording: &[u8], options: &Options) -> Result<Compiled, CompileError> {
+    let text = json::decode(recording, trace::MAX_BYTES)?;
+    let mut ir = frontend::devtools::read_with_selectors(&text)?;
+    let workflow = passes::run(&mut ir, &Options { drop: options.drop.clone(), ..Options::default() })?.into_workflow();
+    Ok(Compiled::of(workflow, ir))
+}
+
+impl Compiled {
+    fn of(workflow: Workflow, ir: ir::Ir) -> Self {
+        let parameters = ir.values.into_iter().filter(|value| !value.is_output);
+        let values = parameters.filter_map(|value| Some((value.parameter?.id, value.recorded))).collect();
+        Self { workflow, values, notes: ir.notes, start_url: ir.pages.into_iter().next().flatten() }
+    }
 }

@@ -102,9 +102,7 @@ impl<'a> Entry<'a> {
         if let Some(status) = self.result_status() {
             return status == "error";
         }
-        let result = &self.data["result"];
-        let head = self.truncated_head().and_then(Value::as_str).unwrap_or_default();
-        result.is_null() || result["success"] == false || result.flag("error") || head.starts_with("{\"success\":false")
+        crate::trace::reports_failure(&self.data["result"])
     }
 }
 

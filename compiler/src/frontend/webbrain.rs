@@ -5,11 +5,11 @@ use url::Url;
 
 use super::webbrain_call::{self, Call};
 use crate::CompileError;
-use crate::ir::{Ir, PageId, RunInfo, View};
+use crate::ir::{Ir, PageId, RunInfo};
 use crate::json::Loose;
 use crate::scope::web_url;
 use crate::trace::tree::{Node, Tree};
-use crate::trace::{Run, Trace};
+use crate::trace::{Run, Trace, evidence};
 use crate::words::Words;
 
 pub(super) fn read(trace: &Trace, wanted: Option<&str>) -> Result<Ir, CompileError> {
@@ -23,7 +23,8 @@ pub(super) fn read(trace: &Trace, wanted: Option<&str>) -> Result<Ir, CompileErr
         ended_at: run.info["endedAt"].as_u64().unwrap_or(run.started_at()),
         title: run.info.text("tabTitle").unwrap_or_default().to_owned(),
         request: Words::of(run.info.text("userMessage").unwrap_or_default()),
-        ..RunInfo::default()
+        always_warns_on_close: run.info.flag(evidence::WARNS_ON_CLOSE),
+..RunInfo::default()
     };
     for event in run.events.iter().filter(|event| event.is("tool")) {
         let data = event.data()?;
@@ -171,7 +172,7 @@ impl Walk {
         }
         self.learn_address(["currentUrl", "pageUrl", "url"].iter().find_map(|key| result.text(key)));
         self.document = document.or(self.document.take());
-        self.add_view(tree);
+        self.ir.add_view(tree);
     }
 
     fn take_verification(&mut self, verification: &Value) {
@@ -184,12 +185,6 @@ impl Walk {
             end: index + 1,
             ..Node::default()
         };
-        self.add_view(Tree { nodes: messages.enumerate().map(status).collect() });
-    }
-
-    fn add_view(&mut self, tree: Tree) {
-        if !tree.nodes.is_empty() {
-            self.ir.views.push(View { position: self.ir.actions.len(), tree });
-        }
+        self.ir.add_view(Tree { nodes: messages.enumerate().map(status).collect() });
     }
 }

@@ -10,7 +10,8 @@ use crate::ir::{Action, Context, Element, Intent, Opening, Outcome, Reported};
 use crate::json::Loose;
 use crate::scope::web_url;
 use crate::text;
-use crate::workflow::{self, Dialog, DialogKind, Direction, Key, Target, Template};
+use crate::trace::{self, evidence};
+use crate::workflow::{self, DialogKind, Direction, Key, Target};
 
 /// Tools that leave the page as it is. Any tool that is not listed here must become a step or fail the compile.
 const READS: &[&str] = &[
@@ -87,11 +88,11 @@ impl Call<'_> {
             let intent = if over_budget { Err(Cause::OverBudget) } else { self.intent(index) };
             let mut outcome = self.outcome();
             outcome.url_changed &= index + 1 == count;
-            Action {
-                elements: self.elements(),
-                outcome,
-                ..Action::new(self.seq, self.tool, intent.unwrap_or_else(Intent::Unsupported))
+            let mut action = Action { elements: self.elements(), outcome, ..Action::new(self.seq, self.tool, intent.unwrap_or_else(Intent::Unsupported)) };
+            if let Some(evidence) = self.result.get(evidence::KEY) {
+                super::recorded::add_evidence(&mut action, evidence);
             }
+            action
         };
         (0..count).map(action).collect()
     }
@@ -115,7 +116,7 @@ impl Call<'_> {
                 let is_set_field = self.tool == "set_field";
                 let text = result.text("selectedText").or(args["text"].as_str()).ok_or(Cause::BadArgument("text"))?;
                 return Ok(Intent::Type {
-                    text: (text != "[redacted]").then(|| text.into()),
+                    text: (text != evidence::REDACTED).then(|| text.into()),
                     clear: args["clear"].as_bool().unwrap_or(is_set_field),
                     submit: is_set_field && args.flag("submit"),
                 });
@@ -137,11 +138,15 @@ impl Call<'_> {
                 Step::PressKeys { key: args.text("key").and_then(Key::named).ok_or(Cause::BadArgument("key"))? }
             }
             "hover" => Step::Hover {},
+            "double_click" => Step::DoubleClick {},
+            "read_text" | "read_table" => {
+                return Ok(Intent::Read { text: result.text("text").unwrap_or_default().into(), table: self.tool == "read_table" });
+            }
             "scroll" => Step::Scroll {
                 direction: Direction::deserialize(&args["direction"]).unwrap_or_default(),
                 amount: args["amount"].as_f64(),
             },
-            "wait_for_element" => Step::WaitForElement { text: words()?, timeout: args["timeout"].as_f64() },
+            "wait_for_element" => Step::WaitForElement { text: words()?.as_str().into(), timeout: args["timeout"].as_f64() },
             _ => return Err(Cause::UnknownTool),
         }))
     }
@@ -166,8 +171,7 @@ impl Call<'_> {
         let effects = result.items("observedEffects");
         let url_changed = result.flag("pageUrlChanged");
         let refused = ["denied", "cancelled", "skipped", "noDispatch", "blockedUnsavedChanges", "timedOut"];
-        let cut_off_failure = result.text("head").is_some_and(|head| head.starts_with("{\"success\":false"));
-        let failed = result.is_null() || result["success"] == false || result.flag("error") || cut_off_failure;
+        let failed = trace::reports_failure(result);
         let reported = if !url_changed
             && (refused.iter().any(|key| result.flag(key)) || (failed && result["dispatched"] == false))
         {
@@ -192,12 +196,11 @@ impl Call<'_> {
             downloaded: effects.iter().any(|effect| effect == "download"),
             rejected: result.flag("formValidationFailed") && !url_changed,
             option_value: result.text("selectedValue").or(result.text("value")).map(Into::into),
-            dialog: self.args.flag("force").then(|| Dialog {
-                kind: DialogKind::BeforeUnload,
-                message: Template::default(),
-                accept: true,
-                text: None,
-            }),
+            dialog: self.args.flag("force").then(|| evidence::Dialog { kind: DialogKind::BeforeUnload, message: String::new(), accepted: true, text: None }),
+            answer: None,
+file_name: result["attached"].text("name").map(str::to_owned),
+writes: None,
+            optional: false,
         }
     }
 

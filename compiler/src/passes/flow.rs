@@ -82,6 +82,12 @@ pub(super) fn with_markers(ir: &Ir, text: &str, values: &[ValueId]) -> (Template
     (template, found.into_iter().map(|(_, value)| value).collect())
 }
 
+/// `text` with a marker for each value that was entered before the action.
+pub(super) fn with_values_marked(ir: &Ir, action: ActionId, text: &str) -> Template {
+    let values: Vec<ValueId> = ir.values_before(action).into_iter().filter(|&value| ir.values[value].words.is_distinctive()).collect();
+    with_markers(ir, text, &values).0
+}
+
 struct Follower<'a> {
     ir: &'a Ir,
     action: ActionId,
@@ -134,7 +140,7 @@ impl Follower<'_> {
         let text = text?.as_literal()?;
         let words = Words::of(text);
         let shown: Vec<ValueId> =
-            self.candidates().filter(|&value| words.contains(&self.ir.values[value].words)).collect();
+            self.candidates().filter(|&value| words.reveals(&self.ir.values[value].words)).collect();
         let flowing: Vec<ValueId> =
             shown.iter().copied().filter(|&value| self.flows_into(value, text, element, place)).collect();
         let Some(&main) = flowing.first() else {
@@ -180,6 +186,9 @@ impl Follower<'_> {
         }
         if is_control && vocabulary::is_command(&value.words) {
             return false;
+        }
+        if value.is_output {
+            return place == Place::Row || !is_control;
         }
         if earlier().next().is_none() {
             return is_whole || !self.is_the_sites_own_word(id);

@@ -11,11 +11,16 @@ use crate::words::looks_generated;
 pub(super) fn tell_namesakes_apart(ir: &mut Ir) -> Vec<Refusal> {
     let mut refusals = Vec::new();
     for id in ir.kept() {
+        let action = &mut ir.actions[id];
+        if action.tool != "hover" {
+            let name = action.target().and_then(|target| target.literal_name());
+            action.outcome.optional &= vocabulary::dismisses(name.unwrap_or_default());
+        }
         for slot in 0..ir.actions[id].elements.len() {
             let mut element = ir.actions[id].elements[slot].clone();
             match identify(ir, id, &mut element) {
                 Ok(()) => ir.actions[id].elements[slot] = element,
-                Err(_) if ir.actions[id].only_looks() => ir.actions[id].elements.clear(),
+                Err(_) if ir.actions[id].only_looks() && !ir.actions[id].reads() => ir.actions[id].elements.clear(),
                 Err(cause) => refusals.push(ir.actions[id].refusal(cause)),
             }
         }
@@ -24,6 +29,9 @@ pub(super) fn tell_namesakes_apart(ir: &mut Ir) -> Vec<Refusal> {
 }
 
 fn identify(ir: &Ir, id: ActionId, element: &mut Element) -> Result<(), Cause> {
+    if element.seen.is_some() {
+        return super::rivals::identify(ir, id, element);
+    }
     let Some((tree, index)) = ir.tree_of(element) else { return Ok(()) };
     let namesakes = namesakes(ir, id, tree, index);
     let scene = rows::Scene { ir, action: id, tree, index, namesakes: &namesakes, context: element.context.as_ref() };

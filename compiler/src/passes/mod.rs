@@ -1,5 +1,6 @@
 //! The passes, in the order they run.
 
+mod anchors;
 mod audit;
 mod flow;
 mod identity;
@@ -9,6 +10,7 @@ mod parameters;
 mod postconditions;
 mod prune;
 mod records;
+mod rivals;
 mod rows;
 mod steps;
 mod targets;
@@ -29,7 +31,7 @@ pub(crate) fn run(ir: &mut Ir, options: &Options) -> Result<Sanitized, CompileEr
     if !refusals.is_empty() {
         refusals.sort_by_key(|refusal| refusal.seq);
         refusals.dedup_by_key(|refusal| refusal.seq);
-        return Err(CompileError::Actions(refusals));
+        return Err(CompileError::Actions { refusals, can_run_live: ir.run.can_run_live });
     }
     let coincidences = flow::follow_values(ir)?;
     let workflow = steps::assemble(ir, options.name.as_deref());

@@ -8,6 +8,7 @@ use crate::error::{Cause, CompileError};
 use crate::ir::{ActionId, Fate, Intent, Ir, Opening, Place, Value, ValueId};
 use crate::scope::{self, decoded};
 use crate::text;
+use crate::trace::evidence::REDACTED;
 use crate::words::Words;
 use crate::workflow::{self, FileSource, MAX_PARAMETERS, Marker, ParameterKind, Spelling, Template, Typing};
 
@@ -57,13 +58,30 @@ pub(super) fn declare(ir: &mut Ir, lifted: &[(String, SecretString)]) -> Result<
                         ParameterKind::File,
                     )),
                 };
+                // Pages repeat a file's name, never its path.
+                let name = path.as_ref().and_then(|path| path.expose_secret().rsplit(['/', '\\']).next().map(str::to_owned));
+                add_value(ir, name.or(ir.actions[id].outcome.file_name.clone()).as_deref(), Some(id));
                 Some(workflow::Action::UploadFile { file })
+            }
+            Intent::Read { ref text, table } => {
+                let field = ir.actions[id].target().cloned().unwrap_or_default();
+                let (stem, _) = naming::for_field(&field, |source| !table && !ir.shows_a_value(source, id));
+                let value = add_value(ir, Some(text.expose_secret()).filter(|_| !table), Some(id));
+                ir.values[value].is_output = true;
+                let output = name_value(ir, value, stem.as_deref().unwrap_or(if table { "table" } else { "text" }), None, ParameterKind::Text).id;
+                Some(if table { workflow::Action::ReadTable { output } } else { workflow::Action::ReadText { output } })
             }
             Intent::Ready(_) | Intent::Drag | Intent::Unsupported(_) => None,
         };
         ir.actions[id].intent = action.map_or(intent, Intent::Ready);
+        let answer = ir.actions[id].outcome.dialog.as_ref().and_then(|dialog| dialog.text.clone());
+        if let Some(answer) = answer.filter(|_| ir.actions[id].fate == Fate::Kept) {
+            let value = add_value(ir, Some(answer.as_str()).filter(|answer| *answer != REDACTED), Some(id));
+            ir.actions[id].outcome.answer = Some(name_value(ir, value, "answer", None, ParameterKind::Text));
+            ir.values[value].parameter.iter_mut().for_each(|parameter| parameter.sensitive = answer == REDACTED);
+        }
     }
-    match ir.values.iter().filter(|value| value.parameter.is_some()).count() {
+    match ir.values.iter().filter(|value| value.parameter.is_some() && !value.is_output).count() {
         count if count > MAX_PARAMETERS => Err(CompileError::TooManyParameters(count)),
         _ => Ok(()),
     }
@@ -71,7 +89,7 @@ pub(super) fn declare(ir: &mut Ir, lifted: &[(String, SecretString)]) -> Result<
 
 fn add_value(ir: &mut Ir, text: Option<&str>, entered_by: Option<ActionId>) -> ValueId {
     let words = text.map(Words::of).unwrap_or_default();
-    ir.values.push(Value { recorded: text.map(Into::into), words, entered_by, parameter: None });
+    ir.values.push(Value { recorded: text.map(Into::into), words, entered_by, parameter: None, is_output: false });
     ir.values.len() - 1
 }
 
@@ -99,7 +117,7 @@ fn field_value(ir: &mut Ir, id: ActionId, typed: Option<&str>, kind: ParameterKi
         ir.actions[at].target() == Some(&field) && ir.url_of(at).map(Url::path) == ir.url_of(id).map(Url::path)
     };
     let known = ir.values.iter().enumerate().find_map(|(index, value)| {
-        let repeats = typed.is_some_and(|typed| value.is(typed)) && value.entered_by.is_none_or(same_field);
+        let repeats = typed.is_some_and(|typed| value.is(typed)) && (value.is_output || value.entered_by.is_none_or(same_field));
         Some((index, value.marker().filter(|_| repeats)?))
     });
     let (value, marker) = known.unwrap_or_else(|| {

@@ -1,12 +1,15 @@
 //! What the recording showed after each action, less whatever depends on the day's data.
 
+use std::collections::HashSet;
+
 use super::records::Records;
 use super::{flow, vocabulary};
 use crate::ir::{ActionId, Fate, Intent, Ir};
-use crate::scope::decoded;
+use crate::scope::{decoded, web_url};
+use crate::trace::evidence::{REDACTED, Request};
 use crate::text;
 use crate::words::{Words, has_digit};
-use crate::workflow::{ANY_NUMBER, ANY_WORDS, Action, Expected, ExpectedKind, Part, Template};
+use crate::workflow::{ANY_NUMBER, ANY_WORDS, Action, Expected, ExpectedKind, Part, Template, Write};
 
 const MOST_TEXTS: usize = 5;
 
@@ -46,6 +49,12 @@ pub(super) fn derive(ir: &Ir, id: ActionId, records: &Records) -> Expected {
     let is_last = ir.actions[id + 1..].iter().all(|later| later.fate != Fate::Kept || later.only_looks());
     expected.stays = is_last && !moved && !opens && !action.only_looks() && from.is_some();
 
+    if let Some(writes) = &outcome.writes {
+        expected.writes = writes_to_expect(ir, id, writes, is_last, records);
+        expected.no_write = writes.is_empty() && !action.only_fills() && !action.only_looks() && !opens;
+        expected.alerts |= expected.writes.iter().any(|write| write.status_class >= 4);
+    }
+
     let since_last_view = ir.views_before(id).last().map_or(0, |view| view.position);
     let after_a_dropped_action = ir.actions[since_last_view..id].iter().any(|earlier| earlier.fate == Fate::Dropped);
     if action.only_looks() || after_a_dropped_action || shows_results(ir, id) {
@@ -54,7 +63,7 @@ pub(super) fn derive(ir: &Ir, id: ActionId, records: &Records) -> Expected {
     let link = action.elements.first().and_then(|element| element.address.as_ref());
     let only_moves = opens || (moved && link.is_some() && link.map(url::Url::path) == to.map(url::Url::path));
     // While a form is being filled, its messages are about the values. After the last field they may say "Saved".
-    if !only_moves && (is_last || !action.only_fills()) {
+    if !only_moves && (is_last || !(action.only_fills() || expected.no_write)) {
         expected.statuses = new_texts(ir, id, &["status", "alert"])
             .map(|text| pattern(ir, id, text))
             .filter(says_something)
@@ -74,6 +83,26 @@ pub(super) fn derive(ir: &Ir, id: ActionId, records: &Records) -> Expected {
     expected
 }
 
+/// A write that comes this soon after an action is its answer. A later one may be a save that another action put off.
+const PROMPT_MS: u64 = 400;
+
+fn writes_to_expect(ir: &Ir, id: ActionId, writes: &[Request], is_last: bool, records: &Records) -> Vec<Write> {
+    let family = |request: &Request| records.scope(&web_url(&request.url)?);
+    let others = || ir.actions.iter().enumerate().filter(|(other, _)| *other != id).flat_map(|(_, other)| other.outcome.writes.iter().flatten());
+    let is_own = |request: &&Request| {
+        let only_here = || others().all(|other| family(other) != family(request));
+        is_last || (!ir.actions[id].only_fills() && (request.after_ms <= PROMPT_MS || only_here()))
+    };
+    let mut expected: Vec<Write> = Vec::new();
+    for request in writes.iter().filter(is_own) {
+        let Some((url, status)) = family(request).zip(request.status) else { continue };
+        // Of a write that the page sent again, the last answer counts.
+        expected.retain(|known| (&known.method, &known.url) != (&request.method, &url));
+        expected.push(Write { method: request.method.clone(), url, status_class: status / 100 });
+    }
+    expected
+}
+
 fn nodes_after(ir: &Ir, id: ActionId) -> impl Iterator<Item = &crate::trace::tree::Node> {
     ir.views_after(id).iter().flat_map(|view| &view.tree.nodes).filter(|node| !node.hidden)
 }
@@ -82,17 +111,14 @@ fn nodes_after(ir: &Ir, id: ActionId) -> impl Iterator<Item = &crate::trace::tre
 fn new_texts<'a>(ir: &'a Ir, id: ActionId, roles: &'a [&str]) -> impl Iterator<Item = &'a str> {
     let before = ir.views_before(id);
     let latest = before.iter().rev().take_while(|view| Some(view.position) == before.last().map(|last| last.position));
-    let old: Vec<&str> = latest
+    let old: HashSet<&str> = latest
         .flat_map(|view| &view.tree.nodes)
         .filter(|node| !node.hidden && roles.contains(&node.role.as_str()))
         .map(|node| node.name.as_str())
         .collect();
     let is_passing = |text: &str| text.ends_with('…') || text.ends_with("...");
     // A heading that an earlier read showed has only been scrolled back into view.
-    let came_back = move |node: &crate::trace::tree::Node| {
-        node.role == "heading"
-            && ir.nodes_before(id).any(|seen| seen.reference == node.reference && seen.name == node.name)
-    };
+    let came_back = move |node: &crate::trace::tree::Node| ir.showed_heading_before(node, id);
     let nodes = nodes_after(ir, id).filter(move |node| roles.contains(&node.role.as_str()) && !came_back(node));
     nodes.map(|node| node.name.as_str()).filter(move |text| !old.contains(text) && !is_passing(text))
 }
@@ -122,7 +148,7 @@ fn pattern(ir: &Ir, id: ActionId, text: &str) -> Template {
     let text = text::clean(&text.replace([ANY_NUMBER, ANY_WORDS], " "), 100);
     let (marked, _) = flow::with_markers(ir, &text, &distinctive);
     let from_a_value = |word: &str| {
-        word.len() >= 3 && values.iter().any(|&value| ir.values[value].words.as_slice().iter().any(|own| own == word))
+        word.len() >= 3 && values.iter().any(|&value| ir.values[value].words.has_word(word))
     };
     let mut pattern = Template::default();
     for part in marked.parts() {
@@ -134,7 +160,7 @@ fn pattern(ir: &Ir, id: ActionId, text: &str) -> Template {
                     words if words.as_slice().iter().all(|word| has_digit(word)) && !words.is_empty() => {
                         ANY_NUMBER.to_string()
                     }
-                    words if has_digit(token) || words.as_slice().iter().any(|word| from_a_value(word)) => {
+                    words if has_digit(token) || token.contains(REDACTED) || words.as_slice().iter().any(|word| from_a_value(word)) => {
                         ANY_WORDS.to_string()
                     }
                     _ => token.to_owned(),

@@ -3,13 +3,11 @@
 
 use std::ops::Range;
 
+use super::anchors::{self, Cell, cut_text_row};
 use crate::ir::{ActionId, Context, Ir};
-use crate::text;
 use crate::trace::tree::{Node, Tree};
 use crate::words::Words;
-use crate::workflow::{Match, Row};
-
-const MOST_EXTRA_CELLS: usize = 3;
+use crate::workflow::Row;
 
 pub(super) fn holds_records(node: &Node) -> bool {
     ["table", "grid", "list"].contains(&node.role.as_str()) || is_one_record(node)
@@ -69,31 +67,11 @@ impl Scene<'_> {
     }
 
     fn is_requested(&self, text: &str) -> bool {
-        let words = Words::of(text);
-        words.is_distinctive() && self.ir.run.request.contains(&words)
+        anchors::is_requested(self.ir, text)
     }
 
-    /// How surely a text is what the user knows the record by.
     fn interest(&self, text: &str) -> u8 {
-        let words = Words::of(text);
-        let earlier = || self.ir.values_before(self.action).into_iter().map(|value| &self.ir.values[value]);
-        match () {
-            () if earlier().any(|value| value.entered_by.is_none() && words.contains(&value.words)) => 4,
-            () if earlier()
-                .any(|value| value.shows_in(&words) && words.same(&value.words) && self.asked_for(value)) =>
-            {
-                3
-            }
-            () if earlier().any(|value| value.shows_in(&words) && self.asked_for(value)) => 2,
-            () => u8::from(self.is_requested(text) && !self.ir.shows_a_value(text, self.action)),
-        }
-    }
-
-    /// A value that was searched for names the record. One that was saved into it does so only if nothing else does.
-    fn asked_for(&self, value: &crate::ir::Value) -> bool {
-        let field = value.entered_by.and_then(|at| self.ir.actions[at].target());
-        field.is_some_and(super::vocabulary::is_search_field)
-            || value.entered_by.is_some_and(|at| self.ir.next_acting(at) == self.action)
+        anchors::interest(self.ir, self.action, text)
     }
 
     fn count(&self, name: &str) -> usize {
@@ -124,23 +102,13 @@ impl Scene<'_> {
         let elsewhere = |text: &str| {
             around.clone().any(|index| !cells.contains(&index) && self.is_cell(index) && name(&index) == text)
         };
-        let rank = |cell: &&usize| {
-            let is_title = ["heading", "link", "rowheader"].contains(&self.tree.nodes[**cell].role.as_str());
-            (self.interest(name(cell)), is_title, name(cell).chars().any(char::is_alphabetic))
+        let cell = |index: &usize| Cell {
+            text: name(index),
+            is_title: ["heading", "link", "rowheader"].contains(&self.tree.nodes[*index].role.as_str()),
+            // A flat page may repeat a record's name outside its list, as in a side bar.
+            is_unique: !elsewhere(name(index)) || (cells.len() == 1 && self.is_only_row_with(name(index))),
         };
-        // A flat page may repeat a record's name outside its list, as in a side bar.
-        let unique = cells
-            .iter()
-            .rev()
-            .filter(|cell| !elsewhere(name(cell)) || cells.len() == 1 && self.is_only_row_with(name(cell)));
-        let Some(key) = unique.max_by_key(rank) else {
-            let whole = cells.iter().map(name).collect::<Vec<_>>().join(" ");
-            return (cells.len() > 1).then(|| Row { text: whole.as_str().into(), ..Row::default() });
-        };
-        let others = cells.iter().map(name).filter(|other| *other != name(key) && other.len() < 100);
-        let also =
-            others.take(if self.interest(name(key)) > 0 { 0 } else { MOST_EXTRA_CELLS }).map(str::to_owned).collect();
-        Some(Row { also, ..cut_text_row(name(key)) })
+        anchors::choose(self.ir, self.action, &cells.iter().map(cell).collect::<Vec<_>>())
     }
 
     fn is_only_row_with(&self, text: &str) -> bool {
@@ -278,20 +246,5 @@ impl Scene<'_> {
             let Some(shorter) = shorter else { return text };
             text = shorter;
         }
-    }
-}
-
-/// A tree cuts text at 100 characters, so the start of a long one is all that is known.
-fn cut_text_row(text: &str) -> Row {
-    match text.chars().count() >= 99 {
-        true => {
-            let start = text::clean(text, 99);
-            Row {
-                text: start.rsplit_once(' ').map_or(&*start, |(whole_words, _)| whole_words).into(),
-                matching: Match::Contains,
-                also: Vec::new(),
-            }
-        }
-        false => Row { text: text.into(), ..Row::default() },
     }
 }

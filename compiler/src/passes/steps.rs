@@ -2,14 +2,14 @@
 
 use url::Url;
 
-use super::postconditions;
+use super::{flow, postconditions};
 use super::records::Records;
 use crate::error::Note;
 use crate::ir::{ActionId, Element, Intent, Ir};
 use crate::scope::Origin;
 use crate::text;
 use crate::words::{Words, has_digit};
-use crate::workflow::{Action, Schema, Source, Start, Stats, Step, Target, Workflow};
+use crate::workflow::{ANY_NUMBER, ANY_WORDS, Action, Dialog, Schema, Source, Start, Stats, Step, Target, Workflow};
 
 pub(super) fn assemble(ir: &mut Ir, name: Option<&str>) -> Workflow {
     let records = Records::find(ir);
@@ -19,9 +19,11 @@ pub(super) fn assemble(ir: &mut Ir, name: Option<&str>) -> Workflow {
     let scope = records.scope(&start_url).expect("pages are http(s)");
     let start = Start { trailing_slash: start_url.path().len() > 1 && start_url.path().ends_with('/'), scope };
 
-    let unplaced = kept.iter().zip(&steps).filter(|(_, step)| step.scope.is_none());
-    let notes: Vec<Note> = unplaced.map(|(&id, _)| Note::UnknownPage { seq: ir.actions[id].seq }).collect();
-    ir.notes.extend(notes);
+    let unplaced: Vec<String> = steps.iter().filter(|step| step.scope.is_none()).map(|step| step.id.clone()).collect();
+    ir.notes.extend((!unplaced.is_empty()).then_some(Note::UnknownPages(unplaced)));
+    if ir.run.can_run_live && steps.iter().flat_map(Step::targets).any(|target| !target.has_identity()) {
+        ir.notes.push(Note::LiveWouldHelp);
+    }
     if start.scope.has_record() {
         ir.notes.push(Note::StartNeedsUrl);
     } else if start_url.query().is_some() || start_url.fragment().is_some() {
@@ -38,7 +40,7 @@ pub(super) fn assemble(ir: &mut Ir, name: Option<&str>) -> Workflow {
         updated_at: run.ended_at,
         source: Source { run_id: run.id.clone(), webbrain_version: run.webbrain_version.clone() },
         start,
-        parameters: ir.values.iter().filter_map(|value| value.parameter.clone()).collect(),
+        parameters: ir.values.iter().filter(|value| !value.is_output).filter_map(|value| value.parameter.clone()).collect(),
         always_warns_on_close: run.always_warns_on_close,
         stats: Stats {
             source_tool_count: run.tool_count,
@@ -54,6 +56,9 @@ fn step(ir: &Ir, id: ActionId, records: &Records) -> Step {
     let mut targets = recorded.elements.iter().map(|element| target(ir, id, element, records));
     let first = targets.next();
     let action = match &recorded.intent {
+        Intent::Ready(Action::WaitForElement { text, timeout }) => {
+            Action::WaitForElement { text: flow::with_values_marked(ir, id, &text.to_string()), timeout: *timeout }
+        }
         Intent::Ready(action) => action.clone(),
         Intent::Drag => Action::DragDrop { to: Box::new(targets.next().unwrap_or_default()) },
         _ => unreachable!("every kept action has its parameters by now, or was refused"),
@@ -64,7 +69,13 @@ fn step(ir: &Ir, id: ActionId, records: &Records) -> Step {
         target: first,
         scope: ir.url_of(id).and_then(|url| records.scope(url)),
         expected: postconditions::derive(ir, id, records),
-        dialog: recorded.outcome.dialog.clone(),
+        dialog: recorded.outcome.dialog.as_ref().map(|dialog| Dialog {
+            kind: dialog.kind,
+            message: flow::with_values_marked(ir, id, &dialog.message.replace([ANY_NUMBER, ANY_WORDS], " ")),
+            accept: dialog.accepted,
+            text: recorded.outcome.answer.clone(),
+        }),
+        optional: recorded.outcome.optional && ir.kept().last() != Some(&id),
     }
 }
 
@@ -84,6 +95,7 @@ fn target(ir: &Ir, id: ActionId, element: &Element, records: &Records) -> Target
         href,
         after: element.target.after.clone().filter(|_| element.target.row.is_none()),
         form_of: element.form_of.map(|typing| ir.step_id(typing)),
+        form_action: element.form_action.as_ref().and_then(|url| records.scope(url)),
         frame: element.frame.as_ref().and_then(|url| records.scope(url)),
         ..element.target.clone()
     }
@@ -91,11 +103,10 @@ fn target(ir: &Ir, id: ActionId, element: &Element, records: &Records) -> Target
 
 /// The start page's title without numbers and addresses, which name a record or a person; else the host.
 fn default_name(ir: &Ir, start: &Url) -> String {
-    let tokens = ir.run.title.split_whitespace().filter(|token| !has_digit(token) && !token.contains(['@', '/', '=']));
-    let title = tokens.collect::<Vec<_>>().join(" ");
-    let gives_away = |part: &&str| ir.shows_a_value(part, ir.actions.len()) || Words::of(part).is_empty();
-    let name = title.split(['|', '–', '—', '·']).find(|part| !gives_away(part));
-    name.or(start.host_str()).unwrap_or("workflow").to_owned()
+    let parts = ir.run.title.split(['|', '–', '—', '·']).filter(|part| !ir.shows_a_value(part, ir.actions.len()));
+    let is_plain = |token: &&str| !has_digit(token) && !token.contains(['@', '/', '=', '[']);
+    let mut names = parts.map(|part| part.split_whitespace().filter(is_plain).collect::<Vec<_>>().join(" "));
+    names.find(|name| !Words::of(name).is_empty()).unwrap_or_else(|| start.host_str().unwrap_or("workflow").to_owned())
 }
 
 /// Eight base-36 digits that depend only on the run's id (FNV-1a).

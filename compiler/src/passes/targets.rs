@@ -24,10 +24,9 @@ pub(super) fn build(ir: &mut Ir) -> Vec<Refusal> {
             target.has_identity()
                 || target.focused
                 || target.role.is_some()
-                || target.tag.is_some()
-                || target.input_type.is_some()
+                || target.tag.as_deref().is_some_and(|tag| !["div", "span"].contains(&tag)) || element.seen.is_some() || !target.selectors.is_empty() || target.row.is_some() || target.input_type.is_some()
         };
-        if action.only_looks() {
+        if action.only_looks() && !action.reads() {
             // What is scrolled into view does not matter to a replay that finds targets wherever they are.
             elements.retain(|element| element.target.has_identity());
         } else if !elements.iter().all(known) {
@@ -42,15 +41,17 @@ pub(super) fn build(ir: &mut Ir) -> Vec<Refusal> {
 
 fn add_tree_evidence(ir: &Ir, id: ActionId, element: &mut Element) {
     let Some(reference) = &element.reference else { return };
-    let views = ir.views_before(id).iter().enumerate().rev();
-    let mut showing = views.filter_map(|(view, shown)| Some((view, shown.tree.position(reference)?)));
-    let Some((view, index)) = showing.next() else { return };
+    let showing = |view: usize| Some((view, ir.views[view].tree.position(reference)?));
+    let Some((view, index)) = (0..ir.views_before(id).len()).rev().find_map(showing) else { return };
     let (tree, target) = (&ir.views[view].tree, &mut element.target);
     let node = &tree.nodes[index];
     // The latest read has the name. A fuller one, since the last action, shows more of what stands around it.
-    let as_recent = showing.take_while(|&(earlier, _)| ir.views[earlier].position == ir.views[view].position);
+    let as_recent = (0..view).rev().take_while(|&earlier| ir.views[earlier].position == ir.views[view].position).filter_map(showing);
     element.place = as_recent.chain([(view, index)]).max_by_key(|&(view, _)| ir.views[view].tree.nodes.len());
 
+    if element.seen.is_some() {
+        return;
+    }
     target.role = text::field(&node.role);
     // A tree cuts a name at 100 characters; a result's name may be whole.
     if target.name.is_none()
@@ -98,7 +99,7 @@ fn settle_kind(target: &mut Target) {
         _ => "",
     };
     target.role = target.role.take().or_else(|| text::field(role));
-    if target.role.is_some()
+    if target.role.as_deref().is_some_and(|role| role != "generic")
         && let Some(tag) = target.tag.take()
         && ["select", "textarea"].contains(&tag.as_str())
     {

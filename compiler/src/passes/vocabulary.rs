@@ -66,3 +66,14 @@ pub(super) fn is_search_field(field: &Target) -> bool {
     let texts = texts.into_iter().flatten().map(String::as_str).chain(field.literal_name());
     texts.flat_map(words::of_identifier).any(|word| SEARCHING.contains(&word.as_str()))
 }
+
+/// Whether a control's name is an answer to a banner that nobody asked for.
+pub(super) fn dismisses(name: &str) -> bool {
+    const ANSWERS: &[&str] = &[
+        "accept", "agree", "allow", "reject", "decline", "deny", "close", "dismiss", "ok", "okay", "got", "understand",
+        "understood", "thanks", "later", "skip", "not", "necessary", "essential", "x", "akzeptieren", "ablehnen",
+        "schliessen", "accepter", "refuser", "fermer", "aceptar", "rechazar", "cerrar",
+    ];
+    let words = Words::of(name);
+    words.as_slice().len() <= 5 && (words.is_empty() || words.as_slice().iter().any(|word| ANSWERS.contains(&word.as_str())))
+}

@@ -1,5 +1,6 @@
 //! The `webbrain-trace/1` envelope. An event's data is parsed only when asked for, so screenshots cost no memory.
 
+pub mod evidence;
 pub mod tree;
 
 use serde::Deserialize;
@@ -54,6 +55,8 @@ pub(crate) struct Envelope<'a> {
     events: Option<Vec<Event<'a>>>,
     #[serde(borrow)]
     runs: Option<Vec<Envelope<'a>>>,
+    /// A Chrome DevTools Recorder file has this, and no schema.
+    pub(crate) steps: Option<serde::de::IgnoredAny>,
 }
 
 impl<'a> Trace<'a> {
@@ -114,6 +117,12 @@ impl<'a> Run<'a> {
     pub fn started_at(&self) -> u64 {
         self.info["startedAt"].as_u64().unwrap_or_default()
     }
+}
+
+/// Whether a tool's result reports a failure, even from behind the marker of a result that was cut off.
+pub(crate) fn reports_failure(result: &Value) -> bool {
+    let cut_off_failure = result.text("head").is_some_and(|head| head.starts_with("{\"success\":false"));
+    result.is_null() || result["success"] == false || result.flag("error") || cut_off_failure
 }
 
 impl Event<'_> {

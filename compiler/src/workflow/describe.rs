@@ -58,6 +58,8 @@ impl fmt::Display for Step {
             }
             Action::WaitForElement { text, .. } => write!(f, "wait for \"{text}\""),
             Action::PressKeys { key } => write!(f, "press {key:?} in {target}"),
+            Action::DoubleClick {} => write!(f, "double-click {target}"),
+            Action::ReadText { output } | Action::ReadTable { output } => write!(f, "read {{{output}}} from {target}"),
             Action::Hover {} => write!(f, "hover over {target}"),
             Action::DragDrop { to } => write!(f, "drag {target} onto {to}"),
             Action::UploadFile { file: FileSource::Parameter(file) } => write!(f, "attach {{{}}} to {target}", file.id),

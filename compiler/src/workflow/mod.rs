@@ -1,5 +1,6 @@
 //! The `webbrain-workflow/1` format and its `+wbc` extension.
 
+mod advice;
 mod describe;
 mod portable;
 mod read;
@@ -10,6 +11,7 @@ mod template;
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -24,7 +26,7 @@ pub const MAX_BYTES: u64 = 1_048_576;
 pub const MAX_PARAMETERS: usize = 50;
 pub const MAX_STEPS: usize = 100;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", expecting = "a workflow object")]
 pub struct Workflow {
     pub schema: Schema,
@@ -38,7 +40,9 @@ pub struct Workflow {
     #[serde(default)]
     pub source: Source,
     pub start: Start,
+    #[schemars(length(max = MAX_PARAMETERS))]
     pub parameters: Vec<Parameter>,
+    #[schemars(length(min = 1, max = MAX_STEPS))]
     pub steps: Vec<Step>,
     /// The page objects to being closed even when all is saved, so replay does not wait for that to end.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -47,7 +51,7 @@ pub struct Workflow {
     pub stats: Stats,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum Schema {
     /// WebBrain can import the file, and it means the same there.
     #[serde(rename = "webbrain-workflow/1")]
@@ -57,14 +61,14 @@ pub enum Schema {
     Extended,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
 pub struct Source {
     pub run_id: String,
     pub webbrain_version: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", expecting = "an object")]
 pub struct Start {
     #[serde(flatten)]
@@ -87,7 +91,7 @@ impl Start {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(expecting = "an object")]
 pub struct Parameter {
     pub id: String,
@@ -105,7 +109,7 @@ fn required_by_default() -> bool {
     true
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ParameterKind {
     /// The path of a file to upload.
@@ -115,7 +119,7 @@ pub enum ParameterKind {
     Text,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
 pub struct Stats {
     pub source_tool_count: usize,
@@ -150,6 +154,17 @@ impl Workflow {
         serde_json::to_string_pretty(self).expect("a workflow has only string keys") + "\n"
     }
 
+    /// The format as a JSON Schema. References between steps and to parameters are beyond it.
+    pub fn json_schema() -> String {
+        let mut schema = schemars::schema_for!(Self).to_value();
+        // Only `args` is closed; a step may have further fields.
+        for tool in schema["$defs"]["Step"]["oneOf"].as_array_mut().into_iter().flatten().filter_map(|tool| tool.as_object_mut()) {
+            tool.remove("additionalProperties");
+        }
+        schema["$defs"]["Step"].as_object_mut().map(|step| step.remove("unevaluatedProperties"));
+        format!("{schema:#}\n")
+    }
+
     /// Every origin that the workflow acts on or opens.
     pub fn origins(&self) -> BTreeSet<Origin> {
         let mut origins = BTreeSet::from([self.start.scope.origin.clone()]);
@@ -171,9 +186,10 @@ impl Workflow {
         };
         move_scope(&mut self.start.scope);
         for step in &mut self.steps {
-            step.scope.iter_mut().chain(&mut step.expected.page).for_each(move_scope);
+            let writes = step.expected.writes.iter_mut().map(|write| &mut write.url);
+step.scope.iter_mut().chain(&mut step.expected.page).chain(writes).for_each(move_scope);
             for target in step.targets_mut() {
-                target.frame.iter_mut().for_each(move_scope);
+                target.frame.iter_mut().chain(&mut target.form_action).for_each(move_scope);
                 target.href = target.href.take().map(|href| moved(&href).unwrap_or(href));
             }
             if let Action::Navigate { url } | Action::NewTab { url } | Action::DownloadFile { url } = &mut step.action {

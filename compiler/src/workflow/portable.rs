@@ -16,6 +16,7 @@ pub enum Extension {
     Frame,
     WeakTarget,
     Dialog,
+    Optional,
 }
 
 impl fmt::Display for Extension {
@@ -29,7 +30,8 @@ impl fmt::Display for Extension {
             Self::Section => f.write_str("is anchored to a heading"),
             Self::Frame => f.write_str("acts inside a frame"),
             Self::WeakTarget => f.write_str("has a target with no name, label or id"),
-            Self::Dialog => f.write_str("answers a dialog"),
+            Self::Optional => f.write_str("is optional"),
+Self::Dialog => f.write_str("answers a dialog"),
         }
     }
 }
@@ -46,11 +48,13 @@ impl Step {
             }
             Action::TypeText(_)
             | Action::PressKeys { .. }
-            | Action::Hover {}
+            | Action::Hover {} | Action::DoubleClick {} | Action::ReadText { .. } | Action::ReadTable { .. }
             | Action::DragDrop { .. }
             | Action::NewTab { .. }
             | Action::DownloadFile { .. }
             | Action::UploadFile { .. } => return Some(Extension::Tool(self.action.tool())),
+            Action::WaitForElement { text, .. } if text.as_literal().is_none() => return Some(Extension::ParameterInTarget),
+            _ if self.optional => return Some(Extension::Optional),
             _ if self.dialog.is_some() => return Some(Extension::Dialog),
             _ => {}
         }

@@ -72,9 +72,11 @@ impl Workflow {
     /// Every marker must name a declared parameter, and every reference an earlier step.
     fn check_references(&self, index: usize, path: &str) -> Result<(), ReadError> {
         let (step, earlier) = (&self.steps[index], &self.steps[..index]);
+        let is_known = |id: &str| {
+            self.parameters.iter().any(|parameter| parameter.id == id) || earlier.iter().any(|step| step.action.output() == Some(id))
+        };
         let declared = |marker: &Marker, place: &str| {
-            let known = self.parameters.iter().any(|parameter| parameter.id == marker.id);
-            require(known, &format!("{path}.{place}"), &format!("no parameter has the id \"{}\"", marker.id))
+            require(is_known(&marker.id), &format!("{path}.{place}"), &format!("no parameter has the id \"{}\"", marker.id))
         };
         let refers_back = |id: &str, place: &str| {
             let known = earlier.iter().filter(|step| step.id == id).count() == 1;
@@ -87,6 +89,10 @@ impl Workflow {
         match &step.action {
             Action::UploadFile { file: FileSource::Parameter(marker) } => declared(marker, "args.file")?,
             Action::UploadFile { file: FileSource::Download { step } } => refers_back(step, "args.file")?,
+            Action::WaitForElement { text, .. } => text.markers().try_for_each(|marker| declared(marker, "args.text"))?,
+            Action::ReadText { output } | Action::ReadTable { output } => {
+                require(!output.is_empty() && !is_known(output), &format!("{path}.args.output"), "needs an id that no parameter or output has")?;
+            }
             _ => {}
         }
         step.action
@@ -122,11 +128,11 @@ fn normalize_step(step: &mut Step, index: usize, path: &str) -> Result<(), ReadE
     if step.id.is_empty() {
         step.id = format!("step_{}", index + 1);
     }
+    let empty = || ReadError::at(format!("{path}.args.text"), "must not be empty or a ref");
     match &mut step.action {
-        Action::Click { text } | Action::WaitForElement { text, .. } => {
-            let empty = || ReadError::at(format!("{path}.args.text"), "must not be empty or a ref");
-            *text = text::field(text).ok_or_else(empty)?;
-        }
+        Action::Click { text } => *text = text::field(text).ok_or_else(empty)?,
+        Action::WaitForElement { text, .. } => *text = text.clone().normalized().ok_or_else(empty)?,
+        Action::ReadText { output } | Action::ReadTable { output } => *output = text::parameter_id(output),
         Action::Navigate { url } | Action::NewTab { url } | Action::DownloadFile { url } => {
             require(origin_of(url).is_some(), &format!("{path}.args.url"), "must start with http(s)://host/")?;
             url.rewrite_start(|start| {

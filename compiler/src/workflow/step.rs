@@ -1,11 +1,12 @@
 //! One step: what to do, and what must follow.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Marker, Target, Template, is_default};
 use crate::scope::Scope;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(expecting = "an object")]
 pub struct Step {
     #[serde(default)]
@@ -20,10 +21,13 @@ pub struct Step {
     pub expected: Expected,
     #[serde(default, skip_serializing_if = "is_default")]
     pub dialog: Option<Dialog>,
+    /// The step only clears the way, as closing a banner does. It is skipped when its target is not there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optional: bool,
 }
 
 /// A tool and its arguments. The first ten are WebBrain's.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "tool", content = "args", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Action {
     Navigate {
@@ -53,7 +57,7 @@ pub enum Action {
         amount: Option<f64>,
     },
     WaitForElement {
-        text: String,
+        text: Template,
         #[serde(default, skip_serializing_if = "is_default", serialize_with = "whole_number")]
         timeout: Option<f64>,
     },
@@ -62,6 +66,14 @@ pub enum Action {
         key: Key,
     },
     Hover {},
+    DoubleClick {},
+    /// Later steps can refer to the output as they do to a parameter.
+    ReadText {
+        output: String,
+    },
+    ReadTable {
+        output: String,
+    },
     DragDrop {
         to: Box<Target>,
     },
@@ -80,7 +92,7 @@ fn whole_number<S: serde::Serializer>(number: &Option<f64>, serializer: S) -> Re
     number.map(|number| number as u32).serialize(serializer)
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Typing {
     pub text: Marker,
@@ -88,7 +100,7 @@ pub struct Typing {
     pub clear: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
     Up,
@@ -101,7 +113,7 @@ pub enum Direction {
 }
 
 /// Keys that type nothing. What types something is a value, and so a parameter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum Key {
     Enter,
     Tab,
@@ -128,7 +140,7 @@ impl Key {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = r#"expected a parameter marker or {"$download": "<step id>"}"#)]
 pub enum FileSource {
     Parameter(Marker),
@@ -140,7 +152,7 @@ pub enum FileSource {
 }
 
 /// A native dialog that the step opens. It is answered so only if it says the same again.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Dialog {
     #[serde(rename = "type")]
     pub kind: DialogKind,
@@ -152,7 +164,7 @@ pub struct Dialog {
     pub text: Option<Marker>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum DialogKind {
     Alert,
@@ -167,7 +179,7 @@ pub const ANY_NUMBER: char = '#';
 pub const ANY_WORDS: char = '…';
 
 /// What the recording showed after the step. WebBrain reads only `kind` and `value`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
 pub struct Expected {
     pub kind: ExpectedKind,
@@ -194,6 +206,12 @@ pub struct Expected {
     /// The page sends a request.
     #[serde(skip_serializing_if = "is_default")]
     pub request: bool,
+    /// The page sends each of these writes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub writes: Vec<Write>,
+    /// The recording watched the network, and saw the step write nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_write: bool,
     /// The page starts a download.
     #[serde(skip_serializing_if = "is_default")]
     pub download: bool,
@@ -205,7 +223,17 @@ pub struct Expected {
     pub alerts: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// A request that changes something on a server.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Write {
+    pub method: String,
+    pub url: Scope,
+    /// The first digit of the status that it is answered with.
+    pub status_class: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ExpectedKind {
     #[default]
@@ -231,6 +259,9 @@ impl Action {
             Self::TypeText(_) => "type_text",
             Self::PressKeys { .. } => "press_keys",
             Self::Hover {} => "hover",
+Self::DoubleClick {} => "double_click",
+Self::ReadText { .. } => "read_text",
+Self::ReadTable { .. } => "read_table",
             Self::DragDrop { .. } => "drag_drop",
             Self::NewTab { .. } => "new_tab",
             Self::DownloadFile { .. } => "download_file",
@@ -240,9 +271,10 @@ impl Action {
 
     pub fn needs_target(&self) -> bool {
         self.typed().is_some()
+            || self.output().is_some()
             || matches!(
                 self,
-                Self::ClickAx {}
+                Self::ClickAx {} | Self::DoubleClick {}
                     | Self::SetChecked { .. }
                     | Self::Hover {}
                     | Self::DragDrop { .. }
@@ -258,6 +290,11 @@ impl Action {
             }
             _ => None,
         }
+    }
+
+    /// The id of the output that the action reads.
+    pub fn output(&self) -> Option<&str> {
+        if let Self::ReadText { output } | Self::ReadTable { output } = self { Some(output) } else { None }
     }
 
     /// The address that the action opens.
@@ -280,6 +317,11 @@ impl Step {
         self.target.iter_mut().chain(drop_target)
     }
 
+    /// Whether the journal counts the step as a write.
+    pub fn is_consequential(&self) -> bool {
+        self.writes() && !self.expected.no_write
+    }
+
     /// Whether the step may change something that sending it again would change twice.
     ///
     /// Only replacing a field's text, hovering, scrolling, waiting and opening an address do not.
@@ -289,10 +331,10 @@ impl Step {
             Action::TypeAx(typing) | Action::TypeText(typing) => chooses || !typing.clear,
             Action::SetField { clear, submit, .. } => chooses || *submit || *clear == Some(false),
             Action::Click { .. } | Action::ClickAx {} | Action::SetChecked { .. } | Action::PressKeys { .. } => true,
-            Action::DragDrop { .. } | Action::UploadFile { .. } => true,
+            Action::DoubleClick {} | Action::DragDrop { .. } | Action::UploadFile { .. } => true,
             Action::Navigate { .. } | Action::GoBack {} | Action::GoForward {} | Action::NewTab { .. } => false,
             Action::Scroll { .. } | Action::WaitForElement { .. } | Action::Hover {} => false,
-            Action::DownloadFile { .. } => false,
+            Action::DownloadFile { .. } | Action::ReadText { .. } | Action::ReadTable { .. } => false,
         }
     }
 }

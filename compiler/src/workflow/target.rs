@@ -1,12 +1,13 @@
 //! The evidence by which a step finds its element.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Template, is_default};
 use crate::scope::{self, Scope};
 use crate::text;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
 pub struct Target {
     #[serde(skip_serializing_if = "is_default")]
@@ -34,6 +35,9 @@ pub struct Target {
     /// Words that a link's address must hold.
     #[serde(skip_serializing_if = "is_default")]
     pub href_contains: Option<Template>,
+    /// All that a button or link says; its `name` may be only a part of that.
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: Option<String>,
     /// The kind of element, where the recording gave no role.
     #[serde(skip_serializing_if = "is_default")]
     pub tag: Option<String>,
@@ -44,6 +48,15 @@ pub struct Target {
     /// The heading that the element stands under.
     #[serde(skip_serializing_if = "is_default")]
     pub section: Option<Template>,
+    /// The same, where that was not needed to tell it apart. It counts only while the page still has this heading.
+    #[serde(skip_serializing_if = "is_default")]
+    pub under: Option<String>,
+    /// Where the element's form is sent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub form_action: Option<Scope>,
+    /// The element may exist only once its list is scrolled to it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scrolls: bool,
     /// The element is in an open dialog, menu or list of options.
     #[serde(skip_serializing_if = "is_default")]
     pub in_overlay: bool,
@@ -59,10 +72,13 @@ pub struct Target {
     /// The element must already have the keyboard's focus.
     #[serde(skip_serializing_if = "is_default")]
     pub focused: bool,
+    /// Selectors by which a live compile finds the element, once. No file can hold them.
+    #[serde(skip)]
+    pub selectors: Vec<Vec<String>>,
 }
 
 /// How text on the page is compared with a parameter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Match {
     #[default]
@@ -72,7 +88,7 @@ pub enum Match {
 }
 
 /// The row or card that a repeated control belongs to.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Row {
     pub text: Template,
     #[serde(rename = "match", default, skip_serializing_if = "is_default")]
@@ -118,9 +134,9 @@ impl Target {
     }
 
     /// The plain-text fields that can repeat what a page shows or a person typed.
-    pub(crate) fn plain_texts(&mut self) -> [&mut Option<String>; 6] {
-        let Self { label, id, field_name, aria_label, placeholder, after, .. } = self;
-        [label, id, field_name, aria_label, placeholder, after]
+    pub(crate) fn plain_texts(&mut self) -> [&mut Option<String>; 8] {
+        let Self { label, id, field_name, aria_label, placeholder, text, after, under, .. } = self;
+        [label, id, field_name, aria_label, placeholder, text, after, under]
     }
 
     pub(crate) fn normalize(&mut self) {

@@ -1,8 +1,9 @@
 // Getting ready for an input, and saying afterwards what became of it.
 import { nextTask } from './changes.js';
 import { CONTROLS, isNativeField, stateOf, visiblePartsOf } from './describe.js';
-import { all, boxOf, closest, elementOf, focusedElement, holds, isShown, labelsOf, parentOf } from './dom.js';
+import { boxOf, closest, elementOf, focusedElement, holds, isShown, labelsOf, parentOf } from './dom.js';
 import { guard, listen } from './guard.js';
+import { scrollAround } from './scrolling.js';
 
 /** Input types that take no typed text; their value is set. */
 const SET_TYPES = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'];
@@ -172,6 +173,9 @@ export function set(choice) {
   guard.announced.set(field, field.value);
 }
 
+/** Whether the driver, not the page, has just set this field. @param {Element} field */
+export const wasJustSet = (field) => field === aimed.element && guard.armed?.first === 'hit';
+
 export const aimedElement = () => aimed.element;
 
 /** Disarms the guard, and says where the input went. */
@@ -203,26 +207,8 @@ export async function release() {
   return receipt;
 }
 
-/** Scrolls the aimed element's container, or else the page's main one. @param {string} direction @param {number} amount @param {boolean} fromAimed */
+/** @param {string} direction @param {number} amount @param {boolean} fromAimed */
 export function scroll(direction, amount, fromAimed) {
-  const overflows = (/** @type {Element} */ each) =>
-    each.scrollHeight > each.clientHeight + 1 || each.scrollWidth > each.clientWidth + 1;
-  const scrolls = (/** @type {Element} */ each) =>
-    overflows(each) && /auto|scroll/.test(getComputedStyle(each).overflow);
-  const page = /** @type {Element} */ (document.scrollingElement);
-  const largest = () =>
-    all('body *')
-      .filter(scrolls)
-      .sort((one, other) => other.clientHeight * other.clientWidth - one.clientHeight * one.clientWidth)[0];
-  const container =
-    (fromAimed && closest(aimed.element ?? null, scrolls)) || (overflows(page) ? page : (largest() ?? page));
-  const distance = { up: -amount, down: amount, top: -container.scrollHeight, bottom: container.scrollHeight }[
-    direction
-  ];
-  container.scrollBy({
-    top: distance ?? 0,
-    left: { left: -amount, right: amount }[direction] ?? 0,
-    behavior: 'instant',
-  });
+  scrollAround(fromAimed ? aimed.element : undefined, direction, amount);
   guard.armed = null;
 }

@@ -80,6 +80,18 @@ export function visiblePartsOf(element) {
 /** @param {Element} element */
 export const formOf = (element) => /** @type {HTMLInputElement} */ (element).form ?? element.closest('form');
 
+/** Asks listeners.js, which runs beside the page's own scripts. @param {Element} element */
+function listenersOf(element) {
+  const has = (/** @type {string} */ where) =>
+    !element.dispatchEvent(new Event(`wbc-listeners-${where}`, { cancelable: true, composed: true }));
+  // In a document that was there before the driver, nobody has watched the listeners being added.
+  return !has('known') || has('near') || element.matches('[popovertarget],[commandfor],[type=reset]')
+    ? 'near'
+    : has('far')
+      ? 'far'
+      : 'none';
+}
+
 /** @param {Element} element */
 export function describe(element) {
   const role = roleOf(element);
@@ -87,6 +99,8 @@ export function describe(element) {
   const control = /** @type {HTMLInputElement} */ (element);
   const form = formOf(element);
   const floats = (/** @type {Element} */ each) => ['fixed', 'absolute'].includes(getComputedStyle(each).position);
+  const declared = element.getAttribute('formaction') || form?.getAttribute('action');
+  const action = declared && !declared.startsWith('#') && URL.canParse(declared, document.baseURI) ? declared : null;
   const submits = element.matches('button,input') && ['submit', 'image'].includes(control.type);
   return {
     handle: handleOf(element),
@@ -116,6 +130,8 @@ export function describe(element) {
         ? 'floating'
         : 'page',
     form: form && handleOf(form),
+    formAction: action ? new URL(action, document.baseURI).href : null,
+    listeners: listenersOf(element),
     submits:
       form && submits
         ? ['name', 'value', 'formaction', 'onclick'].map((name) => element.getAttribute(name)).join('\n')

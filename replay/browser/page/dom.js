@@ -25,7 +25,8 @@ export const holds = (ancestor, element) => closest(element, (each) => each === 
 /** The nodes that are rendered in a node's place. @param {Node} node @returns {Iterable<Node>} */
 export function childrenOf(node) {
   const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-  return assigned.length ? assigned : /** @type {Element} */ ((node).shadowRoot ?? node).childNodes;
+  const { shadowRoot } = /** @type {Element} */ (node);
+  return assigned.length ? assigned : (shadowRoot ?? node).childNodes;
 }
 
 /** @type {{ roots: (Document | ShadowRoot)[], labels: Map<Element, HTMLLabelElement[]> | null }} */

@@ -2,9 +2,9 @@
 import { accessibleName } from './accname.js';
 import { beginLook, quietMs } from './changes.js';
 import { stateOf } from './describe.js';
-import { all, clean, elementOf, isShown } from './dom.js';
+import { all, elementOf, isShown } from './dom.js';
+import { headingElements, isAlert, messageElements, messageText, spellingsOf } from './messages.js';
 import { find } from './search.js';
-import { HEADINGS } from './surroundings.js';
 
 /**
  * @typedef {object} Query
@@ -14,17 +14,6 @@ import { HEADINGS } from './surroundings.js';
  * @property {boolean} messages
  * @property {boolean} unload
  */
-
-/** The texts of the visible elements, whole and as WebBrain shows them. @param {string} selector @param {boolean} whole */
-function texts(selector, whole = false) {
-  const spellings = (/** @type {Element} */ element) => {
-    const own = [...element.childNodes].filter((node) => node instanceof Text).map((node) => node.data);
-    const text = /** @type {HTMLElement} */ (element).innerText;
-    return whole ? [text] : [text, element.textContent, element.ariaLabel, own.join(' ')];
-  };
-  const shown = all(selector).filter((element) => element.textContent?.trim() && isShown(element));
-  return [...new Set(shown.flatMap(spellings).map(clean))].filter(Boolean);
-}
 
 /** The field, or the one that a new render put in its place. @param {{ node: number }} handle */
 function currentField(handle) {
@@ -42,7 +31,7 @@ function currentField(handle) {
   return twins.length === 1 && field.matches('[name],[id]') ? twins[0] : undefined;
 }
 
-function objectsToClosing() {
+export function objectsToClosing() {
   const event = /** @type {BeforeUnloadEvent} */ (document.createEvent('BeforeUnloadEvent'));
   event.initEvent('beforeunload', false, true);
   return !dispatchEvent(event) || Boolean(event.returnValue);
@@ -66,16 +55,17 @@ export function look(query) {
     const field = currentField(handle);
     return field ? [[handle, stateOf(field)]] : [];
   });
+  const messages = query.messages ? messageElements() : [];
   return {
     ...basics,
     ...(query.search && find(query.search)),
     ...(query.messages && {
-      statuses: texts('[role=status],[role=log],[role=alert],[aria-live]:not([aria-live=off]),output'),
-      alerts: texts('[role=alert]', true),
+      statuses: spellingsOf(messages),
+      alerts: messages.filter(isAlert).map(messageText),
       invalid: all('[aria-invalid=true]').filter(isShown).map(accessibleName),
     }),
     fields,
-    headings: query.headings ? texts(HEADINGS) : [],
+    headings: query.headings ? spellingsOf(headingElements()) : [],
     quietMs: quietMs(),
     timersFromInput: hasTimers('input'),
     timersFromLoad: hasTimers('load'),

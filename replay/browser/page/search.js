@@ -1,11 +1,14 @@
 // A coarse and quick filter over the document. The resolver decides; this only keeps its input small.
 import { CONTROLS, describe, textBefore, visiblePartsOf } from './describe.js';
 import { all, closest, focusedElement, fold, labelsOf, roots } from './dom.js';
+import { captionsOf, reading } from './reading.js';
+import { explore } from './scrolling.js';
+import { select } from './selectors.js';
 import { controlBefore, headingOver, rowFinder } from './surroundings.js';
 
 /**
  * @typedef {object} Search
- * @property {'press' | 'field' | 'toggle' | 'file' | 'any'} kind
+ * @property {'press' | 'field' | 'toggle' | 'file' | 'text' | 'table' | 'any'} kind
  * @property {string[][]} names
  * @property {string | null} id
  * @property {string | null} fieldName
@@ -14,6 +17,8 @@ import { controlBefore, headingOver, rowFinder } from './surroundings.js';
  * @property {boolean} plainText
  * @property {string | null} tag
  * @property {boolean} focused
+ * @property {string[][]} selectors
+ * @property {boolean} explore
  */
 
 const SELECTORS = {
@@ -24,6 +29,8 @@ const SELECTORS = {
   toggle:
     'input[type=checkbox],input[type=radio],[role=checkbox],[role=radio],[role=switch],[role=menuitemcheckbox],[role=menuitemradio]',
   file: 'input[type=file]',
+  text: 'dd,td,output,b,strong,code,span,p,div,[role=status]',
+  table: 'table,[role=table],[role=grid]',
 };
 /** With more matches than this, only the closest are described. */
 const FEW = 30;
@@ -91,7 +98,11 @@ function plainElements(names) {
 
 /** @param {Search} search */
 export function find(search) {
-  const tags = search.tag && search.kind === 'any' ? `,${CSS.escape(search.tag)}` : '';
+  if (search.selectors.length)
+    return { candidates: select(search.selectors).slice(0, MOST).map(describe), overflow: false };
+  const reads = search.kind === 'text' || search.kind === 'table';
+  const tags =
+    search.tag && (search.kind === 'any' || reads || !search.names.length) ? `,${CSS.escape(search.tag)}` : '';
   const ids = search.id ? `,#${CSS.escape(search.id)}` : '';
   const focused = focusedElement();
   const pool = search.focused ? (focused ? [focused] : []) : all(SELECTORS[search.kind] + tags + ids);
@@ -99,7 +110,11 @@ export function find(search) {
   for (const element of pool) plain.delete(element);
 
   const rank = (/** @type {Element} */ element) => {
-    const texts = search.names.length ? roughNames(element) : [];
+    const texts = !search.names.length
+      ? []
+      : reads
+        ? captionsOf(element).map(([, name]) => fold(name))
+        : roughNames(element);
     const byName = search.names.length ? Math.max(...search.names.map((words) => closeness(texts, words))) : 1;
     const has = (/** @type {string} */ name, /** @type {string | null} */ value) =>
       value && element.getAttribute(name) === value;
@@ -130,9 +145,10 @@ export function find(search) {
   if (elements.length > MOST) elements = elements.filter((element) => visiblePartsOf(element).length);
   const candidates = elements.slice(0, MOST).map((element) => ({
     ...describe(element),
+    ...(reads && reading(element, search.kind)),
     row: rows ? rows.cells(element) : [],
     section: search.section ? headingOver(element) : null,
     after: elements.length > 1 && elements.length <= FEW ? controlBefore(element) : null,
   }));
-  return { candidates, overflow: elements.length > MOST };
+  return { candidates, overflow: elements.length > MOST, explored: search.explore && explore() };
 }

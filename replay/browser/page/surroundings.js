@@ -2,7 +2,7 @@
 import { accessibleName } from './accname.js';
 import { all, childrenOf, clean, closest, holds, isShown, parentOf } from './dom.js';
 
-export const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
+export const HEADINGS = 'h1,h2,h3,h4,h5,h6,legend,[role=heading]';
 const RECORDS = 'tr,li,article,[role=row],[role=listitem],[role=article]';
 const NO_TEXT = 'button,select,textarea,script,style,template,[role=button],[contenteditable]';
 /** These format a part of a text; any other element starts a cell of its own. */
@@ -91,12 +91,15 @@ function lastBefore(element, others) {
 /** @param {Element} element */
 export function headingOver(element) {
   const heading = lastBefore(element, all(HEADINGS));
-  return heading ? accessibleName(heading) : null;
+  return heading ? clean(heading.textContent) : null;
 }
+
+/** @param {Element} element */
+export const recordOf = (element) => closest(parentOf(element), (above) => above.matches(RECORDS) || repeats(above));
 
 /** A control outside the element's own row says only which row comes first, so it does not count. @param {Element} element */
 export function controlBefore(element) {
   const control = lastBefore(element, all('a,button,input[type=button],[role=button],[role=link]'));
-  const record = closest(parentOf(element), (above) => above.matches(RECORDS) || repeats(above));
+  const record = recordOf(element);
   return control && (!record || holds(record, control)) ? accessibleName(control) : null;
 }

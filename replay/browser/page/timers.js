@@ -1,4 +1,4 @@
-// The one script that runs beside the page's own. A save that is put off with setTimeout leaves no other trace, so
+// Runs beside the page's own scripts. A save that is put off with setTimeout leaves no other trace, so
 // this notes the short timers that input or loading led to, and answers whether any is still to fire.
 (() => {
   const LONGEST_MS = 2500;

@@ -4,8 +4,10 @@ mod chromium;
 mod discover;
 mod downloads;
 mod error;
+mod record;
 mod script;
 
-pub use self::chromium::{Browser, Driver, Launch};
+pub use self::chromium::{Browser, Driver, Launch, Purpose};
 pub use self::discover::find_browser;
 pub use self::error::BrowserError;
+pub use self::record::Recording;

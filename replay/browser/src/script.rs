@@ -10,7 +10,11 @@ const MODULES: &[&str] = &[
     include_str!("../page/accname.js"),
     include_str!("../page/describe.js"),
     include_str!("../page/surroundings.js"),
+    include_str!("../page/selectors.js"),
+    include_str!("../page/reading.js"),
+    include_str!("../page/scrolling.js"),
     include_str!("../page/search.js"),
+    include_str!("../page/messages.js"),
     include_str!("../page/changes.js"),
     include_str!("../page/look.js"),
     include_str!("../page/guard.js"),
@@ -18,12 +22,24 @@ const MODULES: &[&str] = &[
     include_str!("../page/api.js"),
 ];
 
-/// Defines `wbc` in an isolated world.
-pub(crate) static ISOLATED: LazyLock<String> = LazyLock::new(|| {
-    let code = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+const RECORDER_MODULES: &[&str] = &[
+    include_str!("../page/record/evidence.js"),
+    include_str!("../page/record/views.js"),
+    include_str!("../page/record/hovers.js"),
+    include_str!("../page/record/listen.js"),
+];
+
+fn joined<'a>(modules: impl IntoIterator<Item = &'a &'a str>) -> String {
+    let code = modules.into_iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
     let code: Vec<&str> = code.map(|line| line.strip_prefix("export ").unwrap_or(line).trim_start()).collect();
     format!("(() => {{\n'use strict';\n{}\n}})()", code.join("\n"))
-});
+}
+
+/// Defines `wbc` in an isolated world.
+pub(crate) static REPLAY: LazyLock<String> = LazyLock::new(|| joined(MODULES));
+
+/// The same, and reports what a person does.
+pub(crate) static RECORD: LazyLock<String> = LazyLock::new(|| joined(MODULES.iter().chain(RECORDER_MODULES)));
 
 /// Runs beside the page's own scripts.
-pub(crate) const TIMERS: &str = include_str!("../page/timers.js");
+pub(crate) const MAIN_WORLD: &str = concat!(include_str!("../page/timers.js"), include_str!("../page/listeners.js"));

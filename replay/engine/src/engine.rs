@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use url::Url;
-use wbc_browser::{Browser, BrowserError, Driver, Launch, find_browser};
+use wbc_browser::{Browser, BrowserError, Driver, Launch, Purpose, find_browser};
 use wbc_compiler::Workflow;
 use wbc_machine::protocol::{Command, Event};
 use wbc_machine::{Consent, Machine, Question, Settings, Start, Values};
@@ -34,14 +34,6 @@ pub struct Job {
 pub trait Operator {
     /// `None` if nobody can answer.
     fn ask(&mut self, question: &Question) -> impl Future<Output = Option<bool>>;
-}
-
-pub struct Unattended;
-
-impl Operator for Unattended {
-    async fn ask(&mut self, _: &Question) -> Option<bool> {
-        None
-    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -75,8 +67,16 @@ impl Engine {
         &self,
         job: Job,
         operator: &mut impl Operator,
-        interrupt: impl Future<Output = ()>,
-    ) -> RunResult {
+        interrupt: impl Future<Output = ()>) -> RunResult {
+        self.run(job, Purpose::Replay, operator, interrupt).await.0
+    }
+
+    /// Replays the job while recording it, and also gives the trace.
+    pub async fn rehearse(&self, job: Job, operator: &mut impl Operator, interrupt: impl Future<Output = ()>) -> (RunResult, Option<String>) {
+        self.run(job, Purpose::Record, operator, interrupt).await
+    }
+
+    async fn run(&self, job: Job, purpose: Purpose, operator: &mut impl Operator, interrupt: impl Future<Output = ()>) -> (RunResult, Option<String>) {
         let began = Instant::now();
         let settings = Settings {
             start: job.start_url.clone().map_or(Start::OpenTab, Start::At),
@@ -91,14 +91,19 @@ impl Engine {
                 command => tokio::select! {
                     biased;
                     () = &mut interrupt => Event::Interrupted,
-                    answer = self.carry_out(command, &job, &mut session, operator) => {
+                    answer = self.carry_out(command, &job, purpose, &mut session, operator) => {
                         answer.unwrap_or_else(|failure| Event::Broken(failure.to_string()))
                     }
                 },
             };
         };
         let launch = session.as_ref().map_or(Duration::ZERO, |session: &Session| session.took);
-        if let Some(Session { journal, driver, _browser, .. }) = session {
+        let mut trace = None;
+        if let Some(Session { journal, mut driver, _browser, .. }) = session {
+            if purpose == Purpose::Record {
+                driver.finish_recording().await;
+                trace = driver.recording().and_then(|recording| recording.trace(crate::unix_ms()));
+            }
             driver.release().await;
             let ended = outcome.clone();
             let closing = tokio::task::spawn_blocking(move || journal.end(&ended));
@@ -106,14 +111,12 @@ impl Engine {
             // The result stands even if this fails: the entries already say all that was sent.
             let _ = closing.await;
         }
-        RunResult::new(&job.workflow, outcome, job.downloads, launch, began.elapsed())
+        (RunResult::new(&job.workflow, outcome, job.downloads, launch, began.elapsed()), trace)
     }
 
     async fn carry_out(
         &self,
-        command: Command,
-        job: &Job,
-        session: &mut Option<Session>,
+        command: Command, job: &Job, purpose: Purpose, session: &mut Option<Session>,
         operator: &mut impl Operator,
     ) -> Result<Event, Failure> {
         if let Command::Ask(question) = &command {
@@ -121,7 +124,7 @@ impl Engine {
         }
         let Session { journal, driver, .. } = match session {
             Some(session) => session,
-            None => session.insert(self.start(job).await?),
+            None => session.insert(self.start(job, purpose).await?),
         };
         Ok(match command {
             Command::Look(query, timing) => Event::Looked(Box::new(driver.look(&query, timing).await?)),
@@ -136,18 +139,20 @@ impl Engine {
         })
     }
 
+    pub(crate) async fn browser(&self) -> Result<Browser, BrowserError> {
+        match &self.browser {
+            &BrowserChoice::Launch { headed } => Browser::launch(&Launch { executable: find_browser(headed)?, headed }).await,
+            BrowserChoice::Attach(address) => Browser::attach(address).await,
+        }
+    }
+
     /// The journal is opened while the browser starts.
-    async fn start(&self, job: &Job) -> Result<Session, Failure> {
+    async fn start(&self, job: &Job, purpose: Purpose) -> Result<Session, Failure> {
         let began = Instant::now();
         let (home, workflow_id) = (self.home.clone(), job.workflow.id.clone());
         let journal = tokio::task::spawn_blocking(move || Journal::begin(&home, &workflow_id));
-        let browser = match &self.browser {
-            &BrowserChoice::Launch { headed } => {
-                Browser::launch(&Launch { executable: find_browser(headed)?, headed }).await?
-            }
-            BrowserChoice::Attach(address) => Browser::attach(address).await?,
-        };
-        let driver = browser.first_tab(job.downloads.clone()).await?;
+        let browser = self.browser().await?;
+        let driver = browser.first_tab(purpose, job.downloads.clone()).await?;
         let journal = journal.await.expect("opening the journal does not panic")?;
         Ok(Session { journal, driver, _browser: browser, took: began.elapsed() })
     }

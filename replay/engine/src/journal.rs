@@ -1,12 +1,14 @@
 //! What each run sent and saw confirmed. It holds ids, tools and times, and never a value or page text.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use rusqlite::{Connection, TransactionBehavior, params};
 use wbc_compiler::Workflow;
 use wbc_machine::Outcome;
 use wbc_machine::protocol::{Entry, Mark};
+
+use crate::unix_ms;
 
 /// Each brings the database from the version that is its index to the next.
 const MIGRATIONS: &[&str] = &["
@@ -45,10 +47,6 @@ pub(crate) struct Journal {
     database: Connection,
     run: i64,
     entries: i64,
-}
-
-fn unix_ms() -> i64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64)
 }
 
 impl Journal {

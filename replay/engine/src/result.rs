@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use wbc_compiler::Workflow;
-use wbc_machine::{Outcome, Status, StepStatus};
+use wbc_machine::{Outcome, Output, Status, StepStatus};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,7 +25,7 @@ pub struct RunResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
     pub steps: Vec<StepResult>,
-    pub outputs: BTreeMap<String, String>,
+    pub outputs: BTreeMap<String, Output>,
     /// The folder of the files that the run downloaded, if it did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub downloads: Option<PathBuf>,
@@ -79,7 +79,7 @@ impl RunResult {
                     ms: ms(report.took),
                 })
                 .collect(),
-            outputs: BTreeMap::new(),
+            outputs: outcome.outputs.iter().cloned().collect(),
             downloads: (outcome.downloads > 0).then_some(downloads),
             model_calls: 0,
             timings: Timings { launch_ms: ms(launch), steps_ms: ms(outcome.steps_took), total_ms: ms(total) },

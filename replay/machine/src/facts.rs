@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
+pub use wbc_compiler::trace::evidence::NameSource;
 use wbc_compiler::workflow::DialogKind;
 
 /// An element of one document. It means nothing once that document is gone.
@@ -46,6 +47,10 @@ pub struct Search {
     pub plain_text: bool,
     pub tag: Option<String>,
     pub focused: bool,
+    /// Use the first of these chains of selectors that finds something, and nothing else.
+    pub selectors: Vec<Vec<String>>,
+    /// After the look, scroll on through the page's list, for rows that exist only while in view.
+    pub explore: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,25 +63,23 @@ pub enum Kind {
     /// A checkbox, radio button or switch.
     Toggle,
     File,
+    /// Something to read.
+    Text,
+    Table,
     #[default]
     Any,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum NameSource {
-    Label,
-    Aria,
-    Placeholder,
-    Title,
-    /// All the text inside, or a button's value.
-    Text,
-    /// Only the text that is not inside a child element. WebBrain names buttons and links so.
-    OwnText,
-    /// Text just before a field that has no label.
+/// Where the page listens for input that is meant for an element.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Listeners {
+    /// On the element, or on a part of the page around it.
+    #[default]
     Near,
-    /// An editor's text or a select's option, which WebBrain also uses as a name.
-    Content,
+    /// Only on the whole document.
+    Far,
+    None,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -116,6 +119,10 @@ pub struct Candidate {
     pub after: Option<String>,
     pub layer: Layer,
     pub form: Option<Handle>,
+    pub form_action: Option<String>,
+    pub listeners: Listeners,
+    /// The rows of cells of a table that is to be read.
+    pub table: Vec<Vec<String>>,
     /// For a submit button: what it adds to the submission. Two that agree in this do the same.
     pub submits: Option<String>,
     /// The address of its frame; `None` in the top frame.
@@ -156,6 +163,8 @@ pub struct Page {
     pub candidates: Vec<Candidate>,
     /// More elements passed the search than are reported.
     pub overflow: bool,
+    /// The search asked to explore, and there was more to scroll to.
+    pub explored: bool,
     /// The queried fields that are still there.
     pub fields: Vec<(Handle, FieldState)>,
     pub headings: Vec<String>,

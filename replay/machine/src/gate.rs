@@ -75,12 +75,13 @@ fn capabilities(action: &Action) -> &'static [Capability] {
         }
         Action::PressKeys { key: Key::Tab | Key::Escape } => &[],
         Action::Click { .. } | Action::ClickAx {} | Action::SetChecked { .. } => &[Capability::Click],
-        Action::DragDrop { .. } | Action::PressKeys { .. } => &[Capability::Click],
+        Action::DoubleClick {} | Action::DragDrop { .. } | Action::PressKeys { .. } => &[Capability::Click],
         Action::SetField { submit: true, .. } => &[Capability::Click, Capability::Type],
         Action::SetField { .. } | Action::TypeAx(_) | Action::TypeText(_) => &[Capability::Type],
         Action::DownloadFile { .. } => &[Capability::Download],
         Action::UploadFile { .. } => &[Capability::Upload],
         Action::Scroll { .. } | Action::WaitForElement { .. } | Action::Hover {} => &[],
+Action::ReadText { .. } | Action::ReadTable { .. } => &[],
     }
 }
 

@@ -26,7 +26,7 @@ mod verify;
 
 pub use self::gate::{Capability, Consent, Question};
 pub use self::machine::{Machine, Settings, Start};
-pub use self::outcome::{Outcome, Status, StepReport, StepStatus, Stop};
+pub use self::outcome::{Outcome, Output, Status, StepReport, StepStatus, Stop};
 pub use self::problem::Problem;
 pub use self::resolve::Resolved;
 pub use self::values::{ValueError, Values};

@@ -30,12 +30,13 @@ use crate::records::Records;
 use crate::run::{Entered, Run};
 use crate::seek::{self, Seeker};
 use crate::verify::{self, Attempt};
-use crate::{Problem, Values, finish};
+use crate::{Output, Problem, Values, finish};
 
 /// Some changes, such as to a style sheet or a field's value, raise no event. A look never waits longer than this.
 const BACKSTOP: Duration = Duration::from_millis(50);
 /// How long a sign of failure must last.
 const DOUBT_GRACE: Duration = Duration::from_millis(300);
+const EXPLORING_LIMIT: Duration = Duration::from_secs(120);
 /// How often in one run the page may undo what was entered.
 const MOST_RESETS: usize = 3;
 
@@ -196,8 +197,7 @@ impl Machine {
 
     fn effect_query(&self, attempt: &Attempt) -> Query {
         let (own, ahead) = (attempt.query(&self.run), self.query_ahead(attempt).unwrap_or_default());
-        Query {
-            search: ahead.search,
+        Query { search: ahead.search, headings: own.headings || ahead.headings,
             messages: own.messages || ahead.messages,
             frames: own.frames || ahead.frames,
             ..own
@@ -221,6 +221,9 @@ impl Machine {
 
     fn looked(&mut self, mut watch: Watch, mut report: Report) -> Command {
         self.run.absorb(&mut report);
+        if let Watch::Effect(attempt) = &watch {
+            self.run.traffic.claim(&self.run.workflow.steps[attempt.index].expected.writes);
+        }
         if let Some(dialog) = report.dialog {
             return self.answer_dialog(watch, &dialog);
         }
@@ -349,7 +352,23 @@ impl Machine {
 
     fn seek(&mut self, page: &Page) -> Command {
         match self.seeker.assess(&self.run, page) {
-            seek::Verdict::Wait(problem) => self.wait(Watch::Target, problem),
+            seek::Verdict::Wait(problem) => {
+                self.seeker.missed = problem == Problem::TargetMissing;
+                // Working through a long list is progress, not waiting.
+                if page.explored && self.run.now - self.seeker.since < EXPLORING_LIMIT {
+                    self.waiting_since = self.run.now;
+                }
+                self.wait(Watch::Target, problem)
+            }
+            seek::Verdict::Absent => self.leave_step(StepStatus::Skipped),
+            seek::Verdict::Read(output) => {
+                let id = self.run.step(self.seeker.index).action.output().unwrap_or_default().to_owned();
+                if let Output::Text(text) = &output {
+                    self.run.values.add_output(&id, text);
+                }
+                self.run.outputs.push((id, output));
+                self.step_done()
+            }
             seek::Verdict::SwitchTab(tab) => self.switch_tab(Watch::Target, tab),
             seek::Verdict::Satisfied => self.step_done(),
             seek::Verdict::FoundDropTarget(element) => {
@@ -357,9 +376,8 @@ impl Machine {
                 self.look(Watch::Target, Duration::ZERO)
             }
             seek::Verdict::EnterAgain(index) if self.count_reset(index) => {
-                self.resume = Some(std::mem::replace(&mut self.seeker, Seeker::new(index, self.run.now)));
                 self.run.entered.retain(|entered| entered.step != index);
-                self.watch(Watch::Target)
+                self.go_back_to(index)
             }
             seek::Verdict::EnterAgain(index) => self.stop(Problem::ValueLost(self.run.step(index).id.clone())),
             seek::Verdict::Act(plans) => match self.question_before(&plans[0], page) {
@@ -369,17 +387,26 @@ impl Machine {
         }
     }
 
+    /// Does an earlier step, then returns to the current one.
+    fn go_back_to(&mut self, index: usize) -> Command {
+        self.resume = Some(std::mem::replace(&mut self.seeker, Seeker::new(index, self.run.now)));
+        self.watch(Watch::Target)
+    }
+
     fn count_reset(&mut self, index: usize) -> bool {
         self.resets.push(index);
         self.resets.iter().filter(|&&reset| reset == index).count() <= MOST_RESETS
     }
 
-    /// A page that comes to life late empties its fields. Replacing a field's text again repeats no write.
+    /// A page that comes to life late empties its fields, and a mask may take only single keys. Replacing a field's
+    /// text again repeats no write.
     fn should_type_again(&mut self, attempt: &Attempt, page: &Page) -> bool {
-        let is_undone =
-            attempt.plan.element.as_ref().is_some_and(|field| page.field(field.handle) == Some(&field.state));
+        let Some(field) = &attempt.plan.element else { return false };
         let is_safe = !attempt.plan.writes && !self.run.traffic.wrote_since(self.run.traffic.inputs());
-        is_undone && is_safe && self.run.now - attempt.sent_at >= DOUBT_GRACE && self.count_reset(attempt.index)
+        let is_worth_it = page.field(field.handle) == Some(&field.state) || !self.run.typing_by_keys.contains(&field.handle);
+        let again = is_safe && is_worth_it && self.run.now - attempt.sent_at >= DOUBT_GRACE && self.count_reset(attempt.index);
+        self.run.typing_by_keys.extend(again.then_some(field.handle));
+        again
     }
 
     fn question_before(&self, plan: &Plan, page: &Page) -> Option<Question> {
@@ -403,6 +430,11 @@ impl Machine {
     fn aim(&mut self, mut plans: Vec<Plan>, page: &Page, obstacle: Obstacle) -> Command {
         if plans.is_empty() {
             self.seeker.drop_on = None;
+            // A banner that was not there in its turn may have come since.
+            let skipped = self.steps.iter().rposition(|step| step.status == StepStatus::Skipped);
+            if let Some(banner) = skipped.filter(|&banner| obstacle == Obstacle::Covered && self.resume.is_none() && self.count_reset(banner)) {
+                return self.go_back_to(banner);
+            }
             return self.wait(Watch::Target, Problem::TargetBlocked(obstacle));
         }
         let attempt = Attempt::new(&self.run, self.seeker.index, plans.remove(0), page);
@@ -412,7 +444,7 @@ impl Machine {
     }
 
     fn journal(&mut self, mark: Mark, attempt: Box<Attempt>, then: impl FnOnce(Box<Attempt>) -> Phase) -> Command {
-        let entry = Entry { step: attempt.index, mark, write: attempt.plan.writes };
+        let entry = Entry { step: attempt.index, mark, write: attempt.plan.writes && !self.run.step(attempt.index).expected.no_write };
         self.phase = then(attempt);
         Command::Journal(entry)
     }
@@ -420,7 +452,7 @@ impl Machine {
     fn dispatch(&mut self, mut attempt: Box<Attempt>) -> Command {
         self.run.traffic.note_input(attempt.before.address().as_ref());
         self.run.doubted_since = None;
-        if attempt.plan.writes || attempt.plan.wish.is_some() {
+        if (attempt.plan.writes || attempt.plan.wish.is_some()) && !self.run.step(attempt.index).expected.no_write {
             self.run.last_write_input = Some(self.run.traffic.inputs());
         }
         attempt.sent_at = self.run.now;
@@ -484,16 +516,16 @@ impl Machine {
     }
 
     fn step_done(&mut self) -> Command {
+        self.leave_step(StepStatus::Completed)
+    }
+
+    fn leave_step(&mut self, status: StepStatus) -> Command {
+        let (index, now) = (self.seeker.index, self.run.now);
+        self.steps[index] = StepReport { status, took: self.steps[index].took + (now - self.seeker.since) };
         if let Some(interrupted) = self.resume.take() {
             return self.seek_step(interrupted);
         }
-        let (index, now) = (self.seeker.index, self.run.now);
-        self.steps[index] = StepReport { status: StepStatus::Completed, took: now - self.seeker.since };
         self.span = self.span.map(|(first, _)| (first, now));
-        if index + 1 < self.steps.len() {
-            self.seek_step(Seeker::new(index + 1, now))
-        } else {
-            self.watch(Watch::Saving)
-        }
+        if index + 1 < self.steps.len() { self.seek_step(Seeker::new(index + 1, now)) } else { self.watch(Watch::Saving) }
     }
 }

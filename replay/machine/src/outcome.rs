@@ -32,6 +32,8 @@ impl std::fmt::Display for Status {
 pub enum StepStatus {
     NotRun,
     Completed,
+    /// It only clears the way, and its target was not there.
+    Skipped,
     /// The run ended here before the step's action was sent.
     Stopped,
     Unconfirmed,
@@ -65,4 +67,14 @@ pub struct Outcome {
     pub steps_took: Duration,
     /// How many files were downloaded.
     pub downloads: usize,
+    /// What the steps read, by output id. It is the only page data here that is not masked.
+    pub outputs: Vec<(String, Output)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum Output {
+    Text(String),
+    /// Rows of cells, the header first.
+    Table(Vec<Vec<String>>),
 }

@@ -102,6 +102,7 @@ pub(crate) fn on_element(
         }
         (Action::PressKeys { key }, _) => Gesture::Press(*key),
         (Action::Hover {}, _) => Gesture::Hover,
+(Action::DoubleClick {}, _) => Gesture::DoubleClick,
         (Action::DragDrop { .. }, _) => Gesture::DragTo(drop_on.ok_or(Problem::TargetMissing)?),
         (Action::Scroll { direction, amount }, _) => {
             Gesture::Scroll(*direction, amount.map_or(DEFAULT_SCROLL, |amount| amount as u32))
@@ -140,7 +141,7 @@ fn enter(
     }
     let replaces_all = replace || field.state.value.as_deref().is_none_or(str::is_empty);
     *wish = Some(if replaces_all { Wish::Text(value.to_owned()) } else { Wish::EndsWith(value.to_owned()) });
-    Ok(Gesture::Fill { text: value.into(), replace: replaces_all })
+    Ok(Gesture::Fill { text: value.into(), replace: replaces_all, by_keys: run.typing_by_keys.contains(&field.handle) })
 }
 
 /// By text, then by value, then by words. Never by a part of the text: "Niger" is not "Nigeria".

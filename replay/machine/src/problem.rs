@@ -50,6 +50,10 @@ pub enum Problem {
     RequestPending(String),
     #[error("the page sent no request, as it did in the recording")]
     NoRequest,
+    #[error("the page did not send {0}, as it did in the recording")]
+    WriteMissing(String),
+    #[error("{0} was answered with another kind of status than in the recording")]
+    OtherAnswer(String),
     #[error("the page's address did not change")]
     AddressUnchanged,
     #[error("the page was not loaded anew, as it was in the recording")]
@@ -92,10 +96,10 @@ impl Problem {
             Self::ClickLost => "click_lost",
             Self::FormInvalid(_) | Self::Alert(_) => "rejected_by_page",
             Self::UnexpectedDialog(_) => "unexpected_dialog",
-            Self::RequestFailed { .. } => "request_failed",
+            Self::RequestFailed { .. } | Self::OtherAnswer(_) => "request_failed",
             Self::RequestPending(_) => "request_unanswered",
             Self::AddressUnchanged | Self::NotReloaded | Self::WrongDestination { .. } => "wrong_destination",
-            Self::NoRequest | Self::DialogMissing | Self::EffectMissing(_) => "effect_missing",
+            Self::NoRequest | Self::WriteMissing(_) | Self::DialogMissing | Self::EffectMissing(_) => "effect_missing",
             Self::Unsaved => "unsaved_changes",
             Self::Refused(_) => "refused",
             Self::NobodyToAsk(_) => "needs_permission",

@@ -60,11 +60,10 @@ pub enum Input {
 #[derive(Clone)]
 pub enum Gesture {
     Click,
+    DoubleClick,
     Hover,
-    Fill {
-        text: SecretString,
-        replace: bool,
-    },
+    /// `by_keys` presses a key for each character, for masks that take nothing else.
+Fill { text: SecretString, replace: bool, by_keys: bool },
     /// The option of a select with this index.
     Choose(usize),
     Press(Key),

@@ -73,7 +73,7 @@ struct Fit<'a> {
 pub(crate) fn resolve<'a>(sought: &Sought, page: &'a Page) -> Resolution<'a> {
     let Some(url) = page.address() else { return Resolution::Missing };
     let mut fits: Vec<Fit> =
-        page.candidates.iter().filter_map(|candidate| judge(sought, candidate, &url).ok()).collect();
+        page.candidates.iter().filter_map(|candidate| judge(sought, candidate, page, &url).ok()).collect();
     // A file input is often hidden behind a button, but a visible one still comes first.
     if fits.iter().any(|fit| fit.candidate.visible) {
         fits.retain(|fit| fit.candidate.visible);
@@ -111,8 +111,8 @@ pub(crate) fn resolve<'a>(sought: &Sought, page: &'a Page) -> Resolution<'a> {
 }
 
 /// Why the candidate is not the target, if something rules it out.
-pub(crate) fn veto(sought: &Sought, candidate: &Candidate, page: &Url) -> Option<Veto> {
-    judge(sought, candidate, page).err()
+pub(crate) fn veto(sought: &Sought, candidate: &Candidate, page: &Page) -> Option<Veto> {
+    judge(sought, candidate, page, &page.address()?).err()
 }
 
 fn do_the_same(one: &Candidate, other: &Candidate) -> bool {
@@ -125,7 +125,7 @@ fn do_the_same(one: &Candidate, other: &Candidate) -> bool {
     one.handle == other.handle || same_link || same_submission
 }
 
-fn judge<'a>(sought: &Sought, candidate: &'a Candidate, page: &Url) -> Result<Fit<'a>, Veto> {
+fn judge<'a>(sought: &Sought, candidate: &'a Candidate, shown: &Page, page: &Url) -> Result<Fit<'a>, Veto> {
     let target = &sought.target;
     let holds = |recorded: &Option<String>, live: &str| recorded.as_deref() == Some(live);
     let (holds_id, holds_field_name) =
@@ -155,7 +155,7 @@ fn judge<'a>(sought: &Sought, candidate: &'a Candidate, page: &Url) -> Result<Fi
     require(kind_fits(sought, candidate, same_role, same_type), Veto::Kind)?;
     let frame = candidate.frame.as_deref().map_or(Some(page.clone()), web_url);
     let in_frame = |scope: &wbc_compiler::scope::Scope| frame.as_ref().is_some_and(|url| scope.matches(url));
-    require(target.frame.as_ref().map_or(candidate.frame.is_none(), in_frame), Veto::Frame)?;
+    require(target.frame.as_ref().map_or(candidate.frame.is_none() || !target.selectors.is_empty(), in_frame), Veto::Frame)?;
     require(link.as_ref().is_none_or(|((_, family), live)| family.matches(live)), Veto::Address)?;
     let address_words =
         || Words::of(&decoded(candidate.href.as_deref().and_then(web_url).as_ref().map_or("", Url::path)));
@@ -167,6 +167,11 @@ fn judge<'a>(sought: &Sought, candidate: &'a Candidate, page: &Url) -> Result<Fi
     };
     require(sought.section.as_ref().is_none_or(is_under), Veto::Section)?;
     require(sought.form.zip(candidate.form).is_none_or(|(typed_into, own)| typed_into == own), Veto::Form)?;
+    let sent_to = target.form_action.as_ref().zip(candidate.form_action.as_deref().and_then(web_url));
+    require(sent_to.is_none_or(|(recorded, live)| recorded.matches(&live)), Veto::Form)?;
+    let is_under = target.under.as_deref().is_some_and(|heading| candidate.section.as_deref().is_some_and(|live| words::same(heading, live)));
+    let heading_is_elsewhere = |heading: &str| !is_under && shown.headings.iter().any(|live| words::same(heading, live));
+    require(!target.under.as_deref().is_some_and(heading_is_elsewhere) || holds_field_name && stable_id, Veto::Section)?;
     require(!target.in_overlay || candidate.layer != Layer::Page, Veto::Layer)?;
     require(candidate.visible || sought.kind == Kind::File, Veto::Hidden)?;
 
@@ -188,12 +193,14 @@ fn judge<'a>(sought: &Sought, candidate: &'a Candidate, page: &Url) -> Result<Fi
         (in_overlay, 3),
         (same_role && candidate.clickable, 2),
         (same_type, 1),
+        (is_under, 2),
     ];
     let drifted = !same_role
         || (!sought.names.is_empty() && name < Some(Likeness::SameWords) && !sought.accepts_containing() && !stable_id)
         || (target.field_name.is_some() && !holds_field_name)
         || (sought.form.is_some() && !in_typed_form)
-        || (target.in_overlay && !in_overlay);
+        || (target.under.is_some() && !is_under)
+|| (target.in_overlay && !in_overlay);
     let score = name_points + bonuses.iter().filter(|(earned, _)| *earned).map(|(_, points)| points).sum::<u32>();
     Ok(Fit { candidate, name, row, holds_field_name, score, drifted })
 }
@@ -208,7 +215,8 @@ fn has_role(candidate: &Candidate, recorded: &str) -> bool {
             "combobox" => candidate.tag == "select",
             "checkbox" => candidate.input_type == "checkbox",
             "label" => candidate.tag == "label",
-            "generic" => PLAIN.contains(&candidate.role.as_str()) || candidate.tag == "summary",
+            "none" | "presentation" => candidate.role == "generic",
+"generic" => PLAIN.contains(&candidate.role.as_str()) || candidate.tag == "summary",
             _ => false,
         }
 }
@@ -228,6 +236,7 @@ fn best_name(sought: &Sought, candidate: &Candidate) -> Option<Likeness> {
     let likeness = |wanted: &Wanted, source, name: &str| match source {
         // A value that is only a part of the text, as in a highlighted match, names nothing.
         NameSource::OwnText | NameSource::Content if wanted.is_value => None,
+NameSource::OwnText if sought.target.text.is_some() => None,
         NameSource::OwnText | NameSource::Near | NameSource::Content => {
             wanted.likeness(name).map(|likeness| likeness.min(Likeness::SameWords))
         }
@@ -262,7 +271,8 @@ fn survives_rewording(sought: &Sought, candidate: &Candidate, holds_field_name: 
                 && !candidate.field_name.ends_with("[]")
                 && label_says_field_name()
         }
-        Kind::Press | Kind::Any => false,
+        Kind::Text | Kind::Table => stable_id,
+Kind::Press | Kind::Any => false,
     }
 }
 
@@ -270,6 +280,9 @@ fn kind_fits(sought: &Sought, candidate: &Candidate, same_role: bool, same_type:
     let target = &sought.target;
     let same_tag = target.tag.as_deref().is_none_or(|tag| tag == candidate.tag);
     let known_only_by_kind = sought.names.is_empty() && target.id.is_none() && target.field_name.is_none();
+    if !target.selectors.is_empty() {
+        return true;
+    }
     if known_only_by_kind && !(same_role && same_type && same_tag) {
         return false;
     }
@@ -288,7 +301,7 @@ fn kind_fits(sought: &Sought, candidate: &Candidate, same_role: bool, same_type:
             candidate.kind == Kind::Toggle
                 && (target.role.is_none() || target.has_role(&["radio"]) == (candidate.role == "radio"))
         }
-        Kind::File => candidate.kind == Kind::File,
+        Kind::File | Kind::Text | Kind::Table => candidate.kind == sought.kind,
         Kind::Press if same_role => true,
         Kind::Press => {
             let is_command = COMMAND_ROLES.contains(&candidate.role.as_str())

@@ -12,7 +12,7 @@ use crate::facts::{Download, FieldState, Handle, Load, Page, Report, RequestStat
 use crate::readback::Wish;
 use crate::records::Records;
 use crate::traffic::{Tracked, Traffic};
-use crate::{Problem, Values};
+use crate::{Output, Problem, Values};
 
 /// How long images and other parts may hold up a document whose own markup and scripts are there.
 const LOAD_PATIENCE: Duration = Duration::from_millis(1500);
@@ -46,6 +46,9 @@ pub(crate) struct Run {
     /// The index in `downloads` of each step's file, by step id.
     pub downloaded_by: HashMap<String, usize>,
     pub tabs: Vec<Tab>,
+    /// The fields that did not take their text in one piece.
+    pub typing_by_keys: Vec<Handle>,
+    pub outputs: Vec<(String, Output)>,
     /// The number of the last input that gave the current document something to save.
     pub last_write_input: Option<u32>,
     /// The top document, and when it was first seen parsed.
@@ -67,6 +70,8 @@ impl Run {
             downloads: Vec::new(),
             downloaded_by: HashMap::new(),
             tabs: Vec::new(),
+typing_by_keys: Vec::new(),
+outputs: Vec::new(),
             last_write_input: None,
             parsed: None,
         }

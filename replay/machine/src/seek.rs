@@ -5,8 +5,8 @@ use std::time::Duration;
 use wbc_compiler::words::Words;
 use wbc_compiler::workflow::{Action, Match, Step, Target};
 
-use crate::Problem;
-use crate::facts::{Candidate, Handle, Kind, NameSource, Page, Query, Search};
+use crate::{Output, Problem};
+use crate::facts::{Candidate, Handle, Kind, Listeners, NameSource, Page, Query, Search};
 use crate::names::Wanted;
 use crate::plan::{self, Part, Plan};
 use crate::protocol::{Gesture, Input, Obstacle};
@@ -26,6 +26,9 @@ pub(crate) enum Verdict {
     Act(Vec<Plan>),
     /// The page is as the step would leave it.
     Satisfied,
+    /// An optional step's target is not there.
+    Absent,
+    Read(Output),
     /// The drag's end is known; its start is next.
     FoundDropTarget(Resolved),
     /// The page undid what this earlier step entered, and sent nothing meanwhile.
@@ -41,11 +44,13 @@ pub(crate) struct Seeker {
     /// The field that the step's first part filled.
     pub filled: Option<(Resolved, Candidate)>,
     pub drop_on: Option<Resolved>,
+    /// The target was missing at the last look.
+    pub missed: bool,
 }
 
 impl Seeker {
     pub fn new(index: usize, now: Duration) -> Self {
-        Self { index, part: Part::Whole, since: now, filled: None, drop_on: None }
+        Self { index, part: Part::Whole, since: now, filled: None, drop_on: None, missed: false }
     }
 
     fn sought(&self, run: &Run) -> Option<Sought> {
@@ -78,10 +83,11 @@ impl Seeker {
     pub fn query(&self, run: &Run) -> Query {
         let step = run.step(self.index);
         let sought = self.sought(run);
-        let search = sought.as_ref().map(Sought::search).or_else(|| match &step.action {
+        let search = sought.as_ref().map(|sought| Search { explore: self.missed && sought.target.scrolls, ..sought.search() });
+let search = search.or_else(|| match &step.action {
             Action::PressKeys { .. } => Some(Search { focused: true, ..Search::default() }),
             Action::WaitForElement { text, .. } => {
-                Some(Search { names: vec![Wanted::new(text, false).needles()], plain_text: true, ..Search::default() })
+                Some(Search { names: vec![Wanted::new(&run.values.text(text), false).needles()], plain_text: true, ..Search::default() })
             }
             _ => None,
         });
@@ -94,12 +100,12 @@ impl Seeker {
                 .chain(self.filled.iter().map(|(field, _)| field.handle()))
                 .collect(),
             messages: step.writes(),
-            frames: sought.is_some_and(|sought| sought.target.frame.is_some()),
+            headings: step.target.as_ref().is_some_and(|target| target.under.is_some()),
+            frames: sought.is_some_and(|sought| sought.target.frame.is_some() || !sought.target.selectors.is_empty()),
             unload: (leaves_page(step) || follows_link(step))
                 && step.dialog.is_none()
                 && run.last_write_input.is_some()
                 && !run.workflow.always_warns_on_close,
-            ..Query::default()
         }
     }
 
@@ -133,13 +139,14 @@ impl Seeker {
         match self.plans(run, step, page) {
             Ok(Verdict::Act(plans)) => self.last_checks(run, page, plans),
             Ok(verdict) => verdict,
+            Err(Problem::TargetMissing | Problem::TargetAmbiguous) if step.optional && !self.may_change(run, page) => Verdict::Absent,
             Err(problem) => Verdict::Wait(problem),
         }
     }
 
     fn plans(&self, run: &Run, step: &Step, page: &Page) -> Result<Verdict, Problem> {
         if let Action::WaitForElement { text, .. } = &step.action {
-            let wanted = Wanted::new(text, false);
+            let wanted = Wanted::new(&run.values.text(text), false);
             let shows = |element: &Candidate| {
                 element.visible
                     && element.names.iter().any(|(_, name)| {
@@ -165,6 +172,12 @@ impl Seeker {
         if (found[0].drifted || may_be_stale) && !self.has_settled(run, page) {
             return Err(Problem::TargetBlocked(Obstacle::Moving));
         }
+        if let Some(output) = read(&step.action, found[0].candidate) {
+            return output.map(Verdict::Read).filter(|_| !self.may_change(run, page)).ok_or(Problem::TextMissing);
+        }
+        if self.is_still_waking(run, page, found[0].candidate) {
+            return Err(Problem::NotLoaded);
+        }
         if matches!(step.action, Action::DragDrop { .. }) && self.drop_on.is_none() {
             return Ok(Verdict::FoundDropTarget(found[0].element));
         }
@@ -172,10 +185,30 @@ impl Seeker {
         Ok(Verdict::Act(plans.collect::<Result<_, _>>()?))
     }
 
+    fn is_patient(&self, run: &Run) -> bool {
+        run.now - self.since < SETTLE_PATIENCE.min(run.timeout.mul_f32(0.8))
+    }
+
+    /// Whether the page has work under way that is worth waiting for.
+    fn may_change(&self, run: &Run, page: &Page) -> bool {
+        (page.timers_from_load || page.timers_from_input || run.traffic.is_fetching(run.now)) && self.is_patient(run)
+    }
+
     fn has_settled(&self, run: &Run, page: &Page) -> bool {
-        let is_working = page.timers_from_load || page.timers_from_input || run.traffic.is_fetching(run.now);
-        (Duration::from_millis(page.quiet_ms) >= SETTLED && !is_working)
-            || run.now - self.since >= SETTLE_PATIENCE.min(run.timeout / 2)
+        (Duration::from_millis(page.quiet_ms) >= SETTLED && !self.may_change(run, page)) || !self.is_patient(run)
+    }
+
+    /// Markup may come long before the code that answers it, and input that is lost in between cannot be sent again.
+    fn is_still_waking(&self, run: &Run, page: &Page, element: &Candidate) -> bool {
+        let works_by_itself = element.kind != Kind::Press || element.submits.is_some() || element.href.is_some() || element.role != "button" || element.tag == "summary";
+        let is_starting = page.timers_from_load || run.traffic.is_fetching(run.now);
+        let is_clicked = run.step(self.index).writes();
+        self.is_patient(run)
+            && match element.listeners {
+                Listeners::Near => false,
+                Listeners::Far => is_starting && element.href.is_none(),
+                Listeners::None => (is_starting && element.href.is_none()) || (is_clicked && !works_by_itself),
+            }
     }
 
     /// What was entered must still be there when it is sent, and a save that is due must not be cut off.
@@ -201,10 +234,9 @@ impl Seeker {
         // A link may stay inside the document, so an objection to leaving only holds it up for a while.
         let step = run.step(self.index);
         let save_is_due = page.objects_to_closing || run.may_write_soon(page);
-        if (follows_link(step) || leaves_page(step))
-            && save_is_due
-            && run.now - self.since < SETTLE_PATIENCE.min(run.timeout / 2)
-        {
+        // Nor may that save be mistaken for the request that is this step's only sign.
+        let is_known_by_request = step.expected.request && step.expected.statuses.is_empty() && step.expected.headings.is_empty() && run.entered.is_empty();
+        if (follows_link(step) || leaves_page(step) || is_known_by_request) && save_is_due && self.is_patient(run) {
             return Verdict::Wait(Problem::Unsaved);
         }
         if plan.is_needless() && plan.next.is_none() { Verdict::Satisfied } else { Verdict::Act(plans) }
@@ -212,7 +244,7 @@ impl Seeker {
 
     /// The elements that come closest to the target, in words.
     pub fn nearest(&self, run: &Run, page: &Page) -> Vec<String> {
-        let (Some(sought), Some(url)) = (self.sought(run), page.address()) else { return Vec::new() };
+        let Some(sought) = self.sought(run) else { return Vec::new() };
         let describe = |candidate: &Candidate, why: Option<Veto>| {
             let name = candidate.names.iter().find(|(source, _)| *source != NameSource::Content);
             let mut text = format!(
@@ -233,7 +265,7 @@ impl Seeker {
         };
         let mut near: Vec<(&Candidate, Option<Veto>)> = match resolve(&sought, page) {
             Resolution::Ambiguous(rivals) => rivals.into_iter().map(|rival| (rival, None)).collect(),
-            _ => page.candidates.iter().map(|candidate| (candidate, resolve::veto(&sought, candidate, &url))).collect(),
+            _ => page.candidates.iter().map(|candidate| (candidate, resolve::veto(&sought, candidate, page))).collect(),
         };
         let shared_words = |candidate: &Candidate| {
             let words: Vec<Words> = candidate.names.iter().map(|(_, name)| Words::of(name)).collect();
@@ -257,4 +289,13 @@ fn leaves_page(step: &Step) -> bool {
 
 fn follows_link(step: &Step) -> bool {
     step.expected.page.is_some() && step.target.as_ref().is_some_and(|target| target.has_role(&["link"]))
+}
+
+/// For an action that reads: what the element says, unless that is nothing yet.
+fn read(action: &Action, element: &Candidate) -> Option<Option<Output>> {
+    match action {
+        Action::ReadText { .. } => Some(element.state.value.clone().filter(|text| !text.is_empty()).map(Output::Text)),
+        Action::ReadTable { .. } => Some(Some(Output::Table(element.table.clone()))),
+        _ => None,
+    }
 }

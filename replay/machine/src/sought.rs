@@ -32,7 +32,10 @@ impl Sought {
             .name
             .as_ref()
             .filter(|_| !target.is_select() || (target.label.is_none() && target.aria_label.is_none()));
-        let others = [&target.label, &target.aria_label, &target.placeholder];
+        // Where the whole text is known, a name that is only a part of it would also match a longer label.
+        let is_part = |name: &&Template| name.as_literal().zip(target.text.as_deref()).is_some_and(|(name, text)| text != name && text.contains(name) && target.aria_label.is_none());
+        let name = name.filter(|name| !is_part(name));
+        let others = [&target.label, &target.aria_label, &target.placeholder, &target.text];
         let others =
             others.into_iter().flatten().filter(|other| Some(other.as_str()) != name.and_then(Template::as_literal));
         Self {
@@ -72,12 +75,14 @@ impl Sought {
             id: target.id.clone(),
             field_name: target.field_name.clone(),
             row: self.row.as_ref().map(Wanted::needles),
-            section: self.section.is_some(),
+            section: self.section.is_some() || target.under.is_some(),
             plain_text: matches!(self.kind, Kind::Press | Kind::Any)
                 && !self.names.is_empty()
                 && !target.has_role(COMMAND_ROLES),
             tag: target.tag.clone(),
             focused: target.focused,
+selectors: target.selectors.clone(),
+explore: false,
         }
     }
 
@@ -92,6 +97,8 @@ fn kind_of(target: &Target, action: &Action) -> Kind {
     match action {
         _ if action.typed().is_some() => Kind::Field,
         Action::UploadFile { .. } => Kind::File,
+Action::ReadText { .. } => Kind::Text,
+Action::ReadTable { .. } => Kind::Table,
         Action::SetChecked { .. } => Kind::Toggle,
         _ if target.has_role(&["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"]) => Kind::Toggle,
         _ if target.has_role(FIELDS) || target.is_select() => Kind::Field,

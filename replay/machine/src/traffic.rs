@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use url::Url;
+use wbc_compiler::workflow::Write;
 
 use crate::facts::{Request, RequestKind, RequestState};
 
@@ -19,6 +20,8 @@ pub(crate) struct Tracked {
     /// The number of the input that caused it; `None` if the page sent it by itself.
     cause: Option<u32>,
     first_party: bool,
+    /// A step has counted it as one that the recording showed.
+    claimed: bool,
     /// When its state last changed.
     since: Duration,
 }
@@ -37,6 +40,10 @@ impl Tracked {
 
     fn endpoint(&self) -> (String, String) {
         (self.request.method.clone(), self.request.url.split(['?', '#']).next().unwrap_or_default().to_owned())
+    }
+
+    pub fn status_class(&self) -> Option<u16> {
+        if let RequestState::Answered(status) | RequestState::Finished(status) = self.request.state { Some(status / 100) } else { None }
     }
 
     fn is_sign_in(&self) -> bool {
@@ -94,7 +101,7 @@ impl Traffic {
                     let follows = self.prompted || (request.kind == RequestKind::Page && self.inputs > 0);
                     let first_party = first_party || (is_document && request.kind == RequestKind::Page);
                     let tracked =
-                        Tracked { url, cause: follows.then_some(self.inputs), first_party, since: now, request };
+                        Tracked { url, cause: follows.then_some(self.inputs), first_party, claimed: false, since: now, request };
                     self.requests.insert(tracked.request.id, tracked);
                     self.prompted &= !arrived;
                 }
@@ -113,6 +120,20 @@ impl Traffic {
         self.requests
             .values()
             .filter(|tracked| tracked.cause == Some(self.inputs) && tracked.request.kind != RequestKind::Script)
+    }
+
+    /// The newest request that is the recorded one. A save on leaving a field comes one input earlier in a replay.
+    pub fn counterpart(&self, recorded: &Write) -> Option<&Tracked> {
+        let is_recent = |tracked: &&Tracked| tracked.cause == Some(self.inputs) || (tracked.cause.is_some_and(|cause| cause + 1 == self.inputs) && !tracked.claimed);
+        let mut recent = self.requests.values().rev().filter(is_recent);
+        recent.find(|tracked| tracked.request.method == recorded.method && tracked.url.as_ref().is_some_and(|url| recorded.url.matches(url)))
+    }
+
+    /// Marks the writes that went as recorded, failures among them, so that they count once and as no failure.
+    pub fn claim(&mut self, recorded: &[Write]) {
+        let as_recorded = |write| self.counterpart(write).filter(|tracked| tracked.status_class() == Some(write.status_class));
+        let ids: Vec<u64> = recorded.iter().filter_map(as_recorded).map(|tracked| tracked.request.id).collect();
+        self.requests.iter_mut().filter(|(id, _)| ids.contains(id)).for_each(|(_, tracked)| tracked.claimed = true);
     }
 
     pub fn inputs(&self) -> u32 {
@@ -147,7 +168,7 @@ impl Traffic {
 
     /// A write that failed, or whose answer nobody saw.
     pub fn failed_write(&self) -> Option<&Tracked> {
-        self.writes().filter(|write| write.request.kind != RequestKind::Beacon).find(|write| {
+        self.writes().filter(|write| write.request.kind != RequestKind::Beacon && !write.claimed).find(|write| {
             let mut later = self.requests.range(write.request.id + 1..).map(|(_, later)| later);
             let sends_it_again = |later: &Tracked| later.endpoint() == write.endpoint() && !later.has_failed();
             match write.request.state {
@@ -162,7 +183,7 @@ impl Traffic {
                     };
                     !later.any(sends_it_again) && !self.requests.values().any(leaves)
                 }
-                RequestState::Finished(300..400) => {
+                RequestState::Finished(300..=399) => {
                     !write.is_sign_in()
                         && later.next().is_some_and(|next| next.request.kind == RequestKind::Data && next.is_sign_in())
                 }

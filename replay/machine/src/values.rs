@@ -55,6 +55,11 @@ impl Values {
         if missing.is_empty() { Ok(Self(given)) } else { Err(ValueError::Missing(missing)) }
     }
 
+    /// From now on, steps can use this output as they use a parameter.
+    pub(crate) fn add_output(&mut self, id: &str, text: &str) {
+        self.0.insert(id.to_owned(), text.into());
+    }
+
     pub(crate) fn get(&self, marker: &Marker) -> &str {
         self.0.get(&marker.id).map_or("", ExposeSecret::expose_secret)
     }

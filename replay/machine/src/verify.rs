@@ -116,7 +116,7 @@ impl Attempt {
 
     fn has_recorded_effect(expected: &Expected) -> bool {
         let texts = !expected.headings.is_empty() || !expected.statuses.is_empty();
-        texts || expected.page.is_some() || expected.download || expected.kind == ExpectedKind::UrlChanged
+        texts || !expected.writes.is_empty() || expected.page.is_some() || expected.download || expected.kind == ExpectedKind::UrlChanged
     }
 
     fn holds_wish(&self, step: &Step, page: &Page) -> bool {
@@ -167,6 +167,15 @@ impl Attempt {
             require(run.traffic.latest().next().is_some(), Problem::NoRequest)?;
             if let Some(failed) = sent().next().filter(|_| sent().all(|tracked| tracked.has_failed())) {
                 return Err(Verdict::Doubt(run.request_problem(failed)));
+            }
+        }
+        for write in &expected.writes {
+            let wanted = || Problem::WriteMissing(format!("{} {}", write.method, write.url));
+            let tracked = run.traffic.counterpart(write).ok_or_else(|| Verdict::Wait(wanted()))?;
+            match tracked.status_class() {
+                Some(class) if class == write.status_class => {}
+                Some(_) => return Err(Verdict::Doubt(Problem::OtherAnswer(format!("{} {}", write.method, write.url)))),
+                None => return Err(Verdict::Wait(run.request_problem(tracked))),
             }
         }
         let downloads = run.downloads.get(self.downloads_before..).unwrap_or_default();
@@ -252,7 +261,8 @@ impl Attempt {
     fn rejection(&self, run: &Run, step: &Step, page: &Page) -> Option<Problem> {
         let expected = &step.expected;
         let has_signs = Self::has_recorded_effect(expected);
-        if let Some(alert) = self.native_alert.as_ref().filter(|_| !has_signs) {
+        let shows_signs = !expected.statuses.is_empty() || expected.page.is_some();
+        if let Some(alert) = self.native_alert.as_ref().filter(|_| !has_signs || (!shows_signs && !expected.writes.is_empty())) {
             return Some(Problem::Alert(run.quoted(alert)));
         }
         let same_page = self
@@ -273,7 +283,7 @@ impl Attempt {
         };
         let alert =
             page.alerts.iter().filter(|alert| !self.before.alerts.contains(alert)).find(|alert| !is_recorded(alert));
-        let invalid = page.invalid.iter().find(|field| sent && !has_signs && !self.before.invalid.contains(field));
+        let invalid = page.invalid.iter().find(|field| sent && !shows_signs && expected.headings.is_empty() && !self.before.invalid.contains(field));
         alert
             .map(|alert| Problem::Alert(run.quoted(alert)))
             .or(invalid.map(|field| Problem::FormInvalid(run.quoted(field))))

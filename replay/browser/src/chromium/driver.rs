@@ -15,11 +15,11 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use wbc_machine::facts::{Download, OpenDialog, Page};
 
-use super::ANSWER_LIMIT;
+use super::{ANSWER_LIMIT, Purpose, observe};
 use super::input::Aimed;
 use super::network::Network;
 use super::transport::{Connection, Event};
-use crate::{BrowserError, script};
+use crate::{BrowserError, Recording, script};
 
 pub(super) const WORLD_NAME: &str = "wbc";
 
@@ -76,6 +76,10 @@ pub struct Driver {
     pub(super) leaving: HashMap<String, Leaving>,
     pub(super) network: Network,
     pub(super) dialog: Option<(String, OpenDialog)>,
+    /// The dialog that the driver has answered, until the browser says that it is closed.
+    pub(super) answered_dialog: Option<(String, OpenDialog)>,
+    /// With when it began.
+    pub(super) recorder: Option<(Instant, Recording)>,
     pub(super) download_folder: PathBuf,
     /// With the browser's id and suggested name for each.
     pub(super) downloads: Vec<(String, String, Download)>,
@@ -124,8 +128,7 @@ impl Evaluated {
 impl Driver {
     pub(super) async fn on_first_tab(
         connection: Connection,
-        launched: bool,
-        download_folder: PathBuf,
+        launched: bool, purpose: Purpose, download_folder: PathBuf,
     ) -> Result<Self, BrowserError> {
         let (inbox, events) = connection.listen();
         let mut driver = Self {
@@ -141,6 +144,8 @@ impl Driver {
             leaving: HashMap::new(),
             network: Network::default(),
             dialog: None,
+answered_dialog: None,
+recorder: (purpose == Purpose::Record).then(|| (Instant::now(), Recording::default())),
             download_folder,
             downloads: Vec::new(),
             aimed: None,
@@ -149,6 +154,7 @@ impl Driver {
             changes: 0,
             changes_reported: 0,
         };
+        driver.network.log = driver.recorder.is_some().then(Vec::new);
         let mut downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName);
         (downloads.download_path, downloads.events_enabled) =
             (Some(driver.download_folder.display().to_string()), Some(true));
@@ -170,7 +176,12 @@ impl Driver {
 
     /// Makes the tab with this id, from a report, the one that is looked at and acted on.
     pub async fn switch_tab(&mut self, id: u32) -> Result<(), BrowserError> {
-        let index = id as usize;
+        self.attach(id as usize).await?;
+        self.current = id as usize;
+        Ok(())
+    }
+
+    pub(super) async fn attach(&mut self, index: usize) -> Result<(), BrowserError> {
         let tab = self.tabs.get(index).ok_or(BrowserError::TabGone)?;
         if tab.session.is_none() {
             let attach = target::AttachToTargetParams { target_id: tab.target.clone().into(), flatten: Some(true) };
@@ -180,7 +191,6 @@ impl Driver {
             self.connection.post(Some(&session), &emulation::SetFocusEmulationEnabledParams::new(true));
             self.tabs[index].session = Some(session);
         }
-        self.current = index;
         Ok(())
     }
 
@@ -198,7 +208,12 @@ impl Driver {
             ..Default::default()
         };
         connection.post(session, &no_bodies);
-        for (source, world) in [(script::ISOLATED.as_str(), Some(WORLD_NAME)), (script::TIMERS, None)] {
+        let isolated = if self.recorder.is_some() { &script::RECORD } else { &script::REPLAY };
+        if self.recorder.is_some() {
+            let binding = runtime::AddBindingParams { execution_context_name: Some(WORLD_NAME.into()), ..runtime::AddBindingParams::new(observe::BINDING) };
+            connection.post(session, &binding);
+        }
+        for (source, world) in [(isolated.as_str(), Some(WORLD_NAME)), (script::MAIN_WORLD, None)] {
             let mut script = page::AddScriptToEvaluateOnNewDocumentParams::new(source);
             (script.world_name, script.run_immediately) = (world.map(str::to_owned), Some(true));
             connection.post(session, &script);
@@ -218,7 +233,8 @@ impl Driver {
     }
 
     pub async fn answer_dialog(&mut self, accept: bool, text: Option<&SecretString>) -> Result<(), BrowserError> {
-        let Some((session, _)) = self.dialog.take() else { return Ok(()) };
+        self.answered_dialog = self.dialog.take();
+ let Some((session, _)) = self.answered_dialog.clone() else { return Ok(()) };
         let answer = page::HandleJavaScriptDialogParams {
             accept,
             prompt_text: text.map(|text| text.expose_secret().to_owned()),
@@ -239,9 +255,12 @@ impl Driver {
         self.worlds.iter().rfind(|world| self.tab().is_ok_and(|tab| tab.target == world.frame))
     }
 
+    pub(super) fn top_frame_of(&self, frame: &str) -> String {
+        std::iter::successors(Some(frame), |frame| self.parents.get(*frame).map(String::as_str)).last().unwrap_or(frame).to_owned()
+    }
+
     pub(super) fn is_in_current_tab(&self, frame: &str) -> bool {
-        let top = std::iter::successors(Some(frame), |frame| self.parents.get(*frame).map(String::as_str)).last();
-        self.tab().is_ok_and(|tab| Some(tab.target.as_str()) == top)
+        self.tab().is_ok_and(|tab| tab.target == self.top_frame_of(frame))
     }
 
     /// Calls a function of the in-page script. Arguments travel as data, never as code.

@@ -11,6 +11,7 @@ use super::driver::{Driver, Leaving, Tab, WORLD_NAME, World};
 use super::network::NetworkEvent;
 use super::transport::Event;
 use crate::downloads;
+use crate::record::Observed;
 
 fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
@@ -20,10 +21,20 @@ impl Driver {
     pub(super) fn take(&mut self, event: &Event) {
         let (method, session) = (event.method.as_str(), event.session.as_deref().unwrap_or_default());
         match method.split_once('.') {
-            Some(("Network", _)) => self.take_network(method, event),
+            Some(("Network", _)) => {
+                self.take_network(method, event);
+                if self.recorder.is_some() {
+                    for (frame, request) in self.network.take_log() {
+                        self.note(&frame, Observed::Request(request));
+                    }
+                }
+            }
             Some(("Runtime", "consoleAPICalled" | "exceptionThrown")) => {}
             _ => {
                 let params: Value = serde_json::from_str(event.params.get()).unwrap_or_default();
+                if self.recorder.is_some() {
+ self.take_for_recorder(method, session, &params);
+}
                 let known = self.take_frame(method, session, &params) || self.take_tab(method, session, &params);
                 self.changes += u64::from(known);
             }
@@ -104,7 +115,8 @@ impl Driver {
                 let kind = serde_json::from_value(params["type"].clone()).unwrap_or(DialogKind::Confirm);
                 self.dialog = Some((session.to_owned(), OpenDialog { kind, message: text(&params["message"]) }));
             }
-            page::EventJavascriptDialogClosed::IDENTIFIER | page::EventLoadEventFired::IDENTIFIER => {}
+            page::EventJavascriptDialogClosed::IDENTIFIER => self.dialog = None,
+page::EventLoadEventFired::IDENTIFIER => {}
             input::EventDragIntercepted::IDENTIFIER => self.dragged = Some(params["data"].clone()),
             _ => return false,
         }
@@ -161,7 +173,9 @@ impl Driver {
         if let Some(tab) = self.tabs.iter_mut().chain(&mut self.other_tabs).find(|tab| tab.target == target) {
             tab.url = url;
         } else if !url.starts_with("devtools:") && !url.starts_with("chrome-extension:") && info["subtype"].is_null() {
-            let is_ours = self.tabs.iter().any(|tab| Some(&tab.target) == opener.as_ref());
+            // A person may open a tab by hand.
+let by_hand = self.recorder.is_some() && !self.tabs.is_empty();
+let is_ours = by_hand || self.tabs.iter().any(|tab| Some(&tab.target) == opener.as_ref());
             let list = if is_ours { &mut self.tabs } else { &mut self.other_tabs };
             list.push(Tab {
                 target,

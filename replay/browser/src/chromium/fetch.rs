@@ -43,10 +43,9 @@ impl Driver {
         let mut create = target::CreateTargetParams::new("about:blank");
         (create.background, create.browser_context_id) = (Some(true), self.tab()?.context.clone().map(Into::into));
         let created: String = self.answer(self.connection.send(None, &create)).await?.target_id.into();
-        let index = self.other_tabs.iter().position(|tab| tab.target == created).ok_or(BrowserError::TabGone)?;
-        let (home, tab) = (self.current, self.other_tabs.remove(index));
-        self.tabs.push(tab);
-        self.switch_tab(self.tabs.len() as u32 - 1).await?;
+        self.tabs.extend(self.other_tabs.extract_if(.., |tab| tab.target == created));
+        let (home, index) = (self.current, self.tabs.iter().position(|tab| tab.target == created).ok_or(BrowserError::TabGone)?);
+        self.switch_tab(index as u32).await?;
         self.until(deadline, |driver| driver.top_world().is_some()).await?;
         let delivery = self.open(url, deadline).await;
         self.current = home;

@@ -68,7 +68,7 @@ impl Driver {
         self.aimed = None;
         let Input::On(element, gesture) = input else { return Ok(Ok(())) };
         let name = match gesture {
-            Gesture::Click => "click",
+            Gesture::Click | Gesture::DoubleClick => "click",
             Gesture::Hover => "hover",
             Gesture::Fill { replace: true, .. } => "replace",
             Gesture::Fill { replace: false, .. } => "append",
@@ -189,13 +189,13 @@ impl Driver {
         let keyboard = self.session()?;
         let mut guarded = true;
         match gesture {
-            Gesture::Click => {
-                let press = [
-                    mouse(Mouse::MouseMoved, at, false),
-                    mouse(Mouse::MousePressed, at, true),
-                    mouse(Mouse::MouseReleased, at, false),
-                ];
-                self.send_all(&world.session, &press, deadline).await?;
+            Gesture::Click | Gesture::DoubleClick => {
+                let mut events = vec![mouse(Mouse::MouseMoved, at, false)];
+                for count in 1..=if matches!(gesture, Gesture::Click) { 1 } else { 2 } {
+                    let click = [mouse(Mouse::MousePressed, at, true), mouse(Mouse::MouseReleased, at, false)];
+                    events.extend(click.map(|event| DispatchMouseEventParams { click_count: Some(count), ..event }));
+                }
+                self.send_all(&world.session, &events, deadline).await?;
             }
             Gesture::Hover => {
                 self.send_all(&world.session, &[mouse(Mouse::MouseMoved, at, false)], deadline).await?;
@@ -207,11 +207,16 @@ impl Driver {
             Gesture::Fill { text, .. } if spot.sets_value => {
                 drop(self.ask::<Value>(world, "set", &[json!(text.expose_secret())], deadline).await?)
             }
-            Gesture::Fill { text, replace } => match text.expose_secret() {
+            Gesture::Fill { text, replace, by_keys } => match text.expose_secret() {
                 "" if *replace && !spot.is_empty => {
                     self.send_all(&keyboard, &keys::stroke(Key::Delete), deadline).await?
                 }
                 "" => guarded = false,
+                text if *by_keys && !text.contains(char::is_control) => {
+                    for character in text.chars() {
+                        self.send_all(&keyboard, &keys::character(character), deadline).await?;
+                    }
+                }
                 text => self.send_all(&keyboard, &[InsertTextParams::new(text)], deadline).await?,
             },
             Gesture::Choose(index) => drop(self.ask::<Value>(world, "set", &[json!(index)], deadline).await?),

@@ -7,6 +7,7 @@ mod input;
 mod keys;
 mod look;
 mod network;
+mod observe;
 mod process;
 mod transport;
 
@@ -26,6 +27,13 @@ const ANSWER_LIMIT: Duration = Duration::from_secs(30);
 pub struct Launch {
     pub executable: PathBuf,
     pub headed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Replay,
+    /// Also keep a [`Recording`](crate::Recording) of what is done in the tab, by a person or by the driver.
+    Record,
 }
 
 /// A browser that we launched, which ends when this is dropped, or one that we attached to, which goes on.
@@ -52,7 +60,7 @@ impl Browser {
     }
 
     /// Takes the browser's first tab. Its downloads go into `downloads`, which is made when the first one comes.
-    pub async fn first_tab(&self, downloads: PathBuf) -> Result<Driver, BrowserError> {
-        Driver::on_first_tab(self.connection.clone(), self.process.is_some(), downloads).await
+    pub async fn first_tab(&self, purpose: Purpose, downloads: PathBuf) -> Result<Driver, BrowserError> {
+        Driver::on_first_tab(self.connection.clone(), self.process.is_some(), purpose, downloads).await
     }
 }

@@ -42,6 +42,8 @@ struct Open {
 pub(super) struct Network {
     open: HashMap<String, Open>,
     changed: BTreeMap<u64, Request>,
+    /// The same changes with their frames, for the recorder; `None` if there is none.
+    pub log: Option<Vec<(String, Request)>>,
     last_id: u64,
 }
 
@@ -75,14 +77,15 @@ impl Network {
         let Some(Sent { url, method }) = event.request.filter(|sent| sent.url.starts_with("http")) else { return };
         self.last_id += 1;
         let request = Request { id: self.last_id, method, url, kind, state: RequestState::Pending };
-        self.changed.insert(request.id, request.clone());
+        self.note(event.frame_id.clone(), request.clone());
         self.open.insert(event.request_id, Open { request, frame: event.frame_id, loader: event.loader_id });
     }
 
     pub fn answered(&mut self, event: &NetworkEvent) {
         if let Some((open, response)) = self.open.get_mut(&event.request_id).zip(event.response.as_ref()) {
             open.request.state = RequestState::Answered(response.status);
-            self.changed.insert(open.request.id, open.request.clone());
+            let (frame, request) = (open.frame.clone(), open.request.clone());
+self.note(frame, request);
         }
     }
 
@@ -117,10 +120,19 @@ impl Network {
     }
 
     fn close(&mut self, id: &str, state: impl FnOnce(&RequestState) -> RequestState) {
-        if let Some(Open { mut request, .. }) = self.open.remove(id) {
+        if let Some(Open { mut request, frame, .. }) = self.open.remove(id) {
             request.state = state(&request.state);
-            self.changed.insert(request.id, request);
+            self.note(frame, request);
         }
+    }
+
+    fn note(&mut self, frame: Option<String>, request: Request) {
+        self.log.iter_mut().for_each(|log| log.push((frame.clone().unwrap_or_default(), request.clone())));
+        self.changed.insert(request.id, request);
+    }
+
+    pub fn take_log(&mut self) -> Vec<(String, Request)> {
+        self.log.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// Whether a request has ended. Its start and its status alone settle nothing, so they wait for the next report.

@@ -69,7 +69,7 @@ impl Machine {
             self.steps[index] = StepReport { status, took: self.run.now - self.seeker.since };
         }
         let steps = self.steps.iter().zip(&self.run.workflow.steps);
-        let wrote = steps.filter(|(report, step)| report.status == StepStatus::Completed && step.writes()).count() > 0;
+        let wrote = steps.filter(|(report, step)| report.status == StepStatus::Completed && step.is_consequential()).count() > 0;
         let advice = match (status, problem.advice()) {
             (Status::Unconfirmed, _) => {
                 Some("look at the site before you run this again: the step may have taken effect".into())
@@ -89,6 +89,7 @@ impl Machine {
             status,
             stop,
             steps: self.steps.clone(),
+            outputs: self.run.outputs.clone(),
             steps_took: self.span.map_or(Duration::ZERO, |(first, last)| last - first),
             downloads: self.run.downloads.iter().filter(|download| matches!(download, Download::Saved(_))).count(),
         })

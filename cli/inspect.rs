@@ -1,0 +1,79 @@
+//! `wbc show`, `check`, `diff` and `schema`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use similar::TextDiff;
+use wbc_compiler::Workflow;
+use wbc_compiler::workflow::{ParameterKind, Schema, Source, Stats};
+
+use crate::args::{DiffArgs, WorkflowArg};
+use crate::compile::count;
+use crate::failure::Failure;
+use crate::files::read_workflow;
+use crate::terminal::{print_data, printable, say};
+
+fn print(text: &str) -> Result<ExitCode, Failure> {
+    print_data(&printable(text)).map(|()| ExitCode::SUCCESS)
+}
+
+pub fn show(args: &WorkflowArg) -> Result<ExitCode, Failure> {
+    let (_, workflow) = read_workflow(args.workflow.as_deref())?;
+    let origins: Vec<String> = workflow.origins().iter().map(ToString::to_string).collect();
+    let plays_in = if workflow.schema == Schema::Portable { "wbc and WebBrain" } else { "wbc only" };
+    let mut lines = vec![workflow.name.clone(), format!("Starts on  {}", workflow.start.scope), format!("Origins    {}", origins.join(", ")), format!("Plays in   {plays_in}")];
+
+    lines.extend((!workflow.parameters.is_empty()).then(|| "\nParameters".to_owned()));
+    let width = workflow.parameters.iter().map(|parameter| parameter.id.len()).max().unwrap_or(0);
+    for parameter in &workflow.parameters {
+        let traits = [(parameter.sensitive, " (sensitive)"), (!parameter.required, " (optional)"), (parameter.kind == ParameterKind::File, " (a file)")];
+        let traits: String = traits.into_iter().filter_map(|(has, text)| has.then_some(text)).collect();
+        lines.push(format!("  {:width$}  {}{traits}", parameter.id, parameter.label));
+    }
+
+    lines.push("\nSteps".to_owned());
+    let mut page = None;
+    for (index, step) in workflow.steps.iter().enumerate() {
+        if page.replace(&step.scope) != Some(&step.scope) {
+            lines.push(step.scope.as_ref().map_or("  on any page".to_owned(), |scope| format!("  on {scope}")));
+        }
+        let optional = if step.optional { ", if it is there" } else { "" };
+        lines.push(format!("  {:3}  {:6}  {step}{optional}", index + 1, if step.is_consequential() { "writes" } else { "" }));
+        let expected = &step.expected;
+        let texts = expected.statuses.first().or(expected.headings.first()).map(|text| format!("shows \"{text}\""));
+        let writes = expected.writes.iter().map(|write| format!("sends {} {}", write.method, write.url.path_family));
+        let effects: Vec<String> = writes.chain(expected.page.iter().map(|page| format!("leads to {}", page.path_family))).chain(texts).collect();
+        lines.extend((!effects.is_empty()).then(|| format!("{:15}{}", "", effects.join(", "))));
+    }
+    print(&(lines.join("\n") + "\n"))
+}
+
+pub fn check(args: &WorkflowArg) -> Result<ExitCode, Failure> {
+    let (path, workflow) = read_workflow(args.workflow.as_deref())?;
+    let warnings = workflow.warnings();
+    warnings.iter().for_each(|(id, point)| say(format_args!("warning: {id}: {point}")));
+    say(format_args!("{} is valid: {}, {}", path.display(), count(workflow.steps.len(), "step"), count(warnings.len(), "warning")));
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn diff(args: &DiffArgs) -> Result<ExitCode, Failure> {
+    compare((&args.old, &read_workflow(Some(&args.old))?.1), (&args.new, &read_workflow(Some(&args.new))?.1))
+}
+
+/// Compares what the workflows do. Their ids, times, source and counts say only where they came from.
+pub fn compare(old: (&Path, &Workflow), new: (&Path, &Workflow)) -> Result<ExitCode, Failure> {
+    let content = |workflow: &Workflow| {
+        Workflow { id: String::new(), created_at: 0, updated_at: 0, source: Source::default(), stats: Stats::default(), ..workflow.clone() }.to_json()
+    };
+    let (before, after) = (content(old.1), content(new.1));
+    if before == after {
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (old_name, new_name) = (old.0.display().to_string(), new.0.display().to_string());
+    print(&TextDiff::from_lines(&before, &after).unified_diff().context_radius(6).header(&old_name, &new_name).to_string())?;
+    Ok(ExitCode::FAILURE)
+}
+
+pub fn schema() -> Result<ExitCode, Failure> {
+    print(&Workflow::json_schema())
+}

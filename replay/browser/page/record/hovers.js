@@ -1,0 +1,64 @@
+// Works out what brought each control into view: the page by itself, an action, or the pointer resting somewhere.
+import { CONTROLS } from '../describe.js';
+import { all, closest, holds, parentOf } from '../dom.js';
+
+/** A control that shows this long after the pointer arrived, or after an action, did not come because of it. */
+const HOVER_REACH_MS = 1000;
+const ACTION_REACH_MS = 1500;
+const MOST_CONTROLS = 3000;
+
+/** For each control that is visible: what revealed it. @type {WeakMap<Element, Element | 'page' | 'action'>} */
+const revealedBy = new WeakMap();
+/** @type {{ hovered: Element | null, hoveredAt: number, actedAt: number, scanned: boolean }} */
+const pointer = { hovered: null, hoveredAt: 0, actedAt: -Infinity, scanned: false };
+
+/** Whether resting on `trigger` can plausibly have opened `control`. @param {Element} trigger @param {Element} control */
+function opens(trigger, control) {
+  const shared = closest(trigger, (above) => holds(above, control));
+  const near =
+    [trigger, parentOf(trigger), trigger.parentElement?.parentElement].includes(shared) &&
+    !shared?.matches('body,html,main,form');
+  return !holds(control, trigger) && (near || trigger.matches('[aria-haspopup],[aria-expanded],[aria-controls]'));
+}
+
+export function noteWhatIsVisible() {
+  const now = performance.now();
+  const trigger =
+    pointer.hoveredAt > pointer.actedAt && now - pointer.hoveredAt < HOVER_REACH_MS && pointer.scanned
+      ? pointer.hovered
+      : null;
+  for (const control of all(CONTROLS).slice(0, MOST_CONTROLS)) {
+    if (!control.checkVisibility({ visibilityProperty: true })) revealedBy.delete(control);
+    else if (!revealedBy.has(control)) {
+      revealedBy.set(
+        control,
+        trigger && opens(trigger, control) ? trigger : now - pointer.actedAt < ACTION_REACH_MS ? 'action' : 'page',
+      );
+    }
+  }
+  pointer.scanned = document.readyState !== 'loading';
+}
+
+/** @param {Element} element */
+export function noteHover(element) {
+  const hovered = closest(element, (above) => above.matches(CONTROLS)) ?? element;
+  // A script may have opened a menu for the last element so lately that no scan has seen it.
+  if (!revealedBy.has(hovered) && hovered.matches(CONTROLS)) noteWhatIsVisible();
+  Object.assign(pointer, { hovered, hoveredAt: performance.now() });
+  noteWhatIsVisible();
+}
+
+export function noteAction() {
+  pointer.actedAt = performance.now();
+}
+
+/** The elements to rest on, in order, to bring `control` into view. Each is given once. @param {Element} control @returns {Element[]} */
+export function takeHoversFor(control) {
+  const trigger = revealedBy.get(control);
+  if (!(trigger instanceof Element)) return [];
+  revealedBy.set(control, 'action');
+  return [...takeHoversFor(trigger), trigger];
+}
+
+/** @param {Element} control */
+export const cameUnasked = (control) => (revealedBy.get(control) ?? 'page') === 'page';

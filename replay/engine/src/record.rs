@@ -1,0 +1,76 @@
+//! Recording a person.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use url::Url;
+use wbc_browser::{BrowserError, Purpose};
+use wbc_machine::facts::{Query, Timing};
+use wbc_machine::protocol::{Delivery, Input, Receipt};
+
+use crate::Engine;
+
+/// How often the trace is saved while it changes, and so the most that killing `wbc` can lose.
+const SAVE_EVERY: Duration = Duration::from_millis(500);
+const OPEN_LIMIT: Duration = Duration::from_secs(60);
+
+/// Where a recording goes.
+pub trait TraceSink {
+    /// The page is ready for the person.
+    fn ready(&mut self);
+    /// Replaces what was saved before.
+    fn save(&mut self, trace: String) -> std::io::Result<()>;
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RecordError {
+    #[error(transparent)]
+    Browser(#[from] BrowserError),
+    #[error("the page could not be opened: {0}")]
+    Unreachable(String),
+    #[error("cannot write the trace: {0}")]
+    Save(#[from] std::io::Error),
+    #[error("no web page was opened, so nothing was recorded")]
+    Nothing,
+}
+
+impl Engine {
+    /// Records until `interrupt` resolves or the browser is gone, and gives the number of actions.
+    pub async fn record(&self, start: Option<Url>, downloads: PathBuf, sink: &mut impl TraceSink, interrupt: impl Future<Output = ()>) -> Result<usize, RecordError> {
+        let mut interrupt = std::pin::pin!(interrupt);
+        let started_at = crate::unix_ms();
+        let open = async {
+            let browser = self.browser().await?;
+            let mut driver = browser.first_tab(Purpose::Record, downloads).await?;
+            if let Some(url) = start
+                && let Delivery::Sent(Receipt { network_error: Some(error), .. }) = driver.dispatch(&Input::Open(url), &Query::default(), OPEN_LIMIT).await?
+            {
+                return Err(RecordError::Unreachable(error));
+            }
+            driver.look(&Query::default(), Timing { wait: Duration::ZERO, limit: OPEN_LIMIT }).await?;
+            Ok((browser, driver))
+        };
+        let (_browser, mut driver) = tokio::select! {
+            opened = open => opened?,
+            () = &mut interrupt => return Err(RecordError::Nothing),
+        };
+        sink.ready();
+        let mut saved = 0;
+        loop {
+            let goes_on = tokio::select! {
+                observed = driver.observe(SAVE_EVERY) => observed.is_ok(),
+                () = &mut interrupt => false,
+            };
+            if !goes_on {
+                driver.finish_recording().await;
+            }
+            let recording = driver.recording().expect("the driver was made to record");
+            let trace = (!goes_on || recording.len() != saved).then(|| recording.trace(started_at)).flatten();
+            saved = recording.len();
+            let written = trace.map(|trace| sink.save(trace)).transpose()?;
+            if !goes_on {
+                return written.map(|()| recording.actions()).ok_or(RecordError::Nothing);
+            }
+        }
+    }
+}
