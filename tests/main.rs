@@ -2,8 +2,10 @@
 
 mod browser;
 mod compile;
+mod devtools;
 mod gates;
 mod golden;
+mod inspect;
 mod resolution;
 mod steps;
 mod support;

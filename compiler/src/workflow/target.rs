@@ -141,6 +141,8 @@ impl Target {
 
     pub(crate) fn normalize(&mut self) {
         let clean = |field: &mut Option<String>| *field = field.as_deref().and_then(text::field);
+        // An address may parse only once it is clean, and be too long again once it is parsed.
+        clean(&mut self.href);
         if let Some(url) = self.href.as_deref().and_then(scope::web_url) {
             self.href = Some(scope::safe_url(&url));
         }

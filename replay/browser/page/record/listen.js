@@ -35,8 +35,11 @@ function act(kind, element, details = {}, read = undefined) {
   const floats = (/** @type {Element} */ above) =>
     above.matches('dialog,[role*=dialog],[id*=cookie i],[class*=cookie i],[class*=banner i]') ||
     ['fixed', 'sticky'].includes(getComputedStyle(above).position);
-  const clears = Boolean(element && kind === 'click' && cameUnasked(element) && closest(element, floats));
+  const clears = Boolean(element && kind === 'click' && cameUnasked(element) && (window !== top || closest(element, floats)));
+  // A banner in a frame of its own goes away with its document, which then cannot say so.
+  const framed = clears && window !== top;
   report({ t: 'act', kind, ...evidence, scrolled: last.scrolled, ...details });
+  if (framed) report({ t: 'cleared' });
   Object.assign(last, { element, at: performance.now(), changed: false, scrolled: false, clears });
   noteAction();
 }

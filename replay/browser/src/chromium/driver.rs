@@ -188,8 +188,10 @@ recorder: (purpose == Purpose::Record).then(|| (Instant::now(), Recording::defau
             let session: String = self.answer(self.connection.send(None, &attach)).await?.session_id.into();
             self.prepare_session(&session);
             // Pages in the background behave as if they had the focus, and the user's own focus stays where it is.
-            self.connection.post(Some(&session), &emulation::SetFocusEmulationEnabledParams::new(true));
+            let prepared = self.connection.send(Some(&session), &emulation::SetFocusEmulationEnabledParams::new(true));
             self.tabs[index].session = Some(session);
+            // A navigation that overtakes the set-up brings a document with no script, and can crash its process.
+            self.wait(prepared, Instant::now() + ANSWER_LIMIT, |driver| driver.tabs[index].closed).await?;
         }
         Ok(())
     }

@@ -108,6 +108,10 @@ impl Driver {
                 self.network.frame_left(&frame, details["loaderId"].as_str());
                 self.parents.extend(details["parentId"].as_str().map(|parent| (frame, parent.to_owned())));
             }
+            // In a tab that was attached to on its way, this may be the only word of its arrival.
+            page::EventFrameStoppedLoading::IDENTIFIER => {
+                self.leaving.retain(|id, leaving| *id != frame || !matches!(leaving, Leaving::Fetching(request) if !self.network.is_pending(request)))
+            }
             page::EventNavigatedWithinDocument::IDENTIFIER => {
                 self.leaving.retain(|id, leaving| *id != frame || matches!(leaving, Leaving::Fetching(_)))
             }

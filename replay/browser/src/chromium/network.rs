@@ -131,6 +131,10 @@ self.note(frame, request);
         self.changed.insert(request.id, request);
     }
 
+    pub fn is_pending(&self, id: &str) -> bool {
+        self.open.get(id).is_some_and(|open| open.request.state == RequestState::Pending)
+    }
+
     pub fn take_log(&mut self) -> Vec<(String, Request)> {
         self.log.as_mut().map(std::mem::take).unwrap_or_default()
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 use wbc_compiler::trace::evidence::Dialog;
 
-use super::driver::{Driver, Leaving};
+use super::driver::Driver;
 use crate::BrowserError;
 use crate::record::{Observation, Observed, Recording};
 
@@ -70,11 +70,11 @@ impl Driver {
             page::EventFrameStartedNavigating::IDENTIFIER => {
                 let frame = text("frameId");
                 let has_a_page = self.tabs.iter().any(|tab| tab.target == frame && (tab.opener.is_none() || tab.url.starts_with("http")));
-                let asked_by_page = matches!(self.leaving.get(frame), Some(Leaving::Requested(_)));
-                if has_a_page && !asked_by_page && text("url").starts_with("http") {
+                if has_a_page && text("url").starts_with("http") {
                     self.note(frame, Observed::Navigation { url: text("url").to_owned(), through_history: text("navigationType").starts_with("history") });
                 }
             }
+            page::EventFrameRequestedNavigation::IDENTIFIER => self.note(text("frameId"), Observed::AskedToLeave),
             page::EventJavascriptDialogClosed::IDENTIFIER => {
                 let Some((_, open)) = self.dialog.clone().or(self.answered_dialog.take()) else { return };
                 let (accepted, is_prompt) = (params["result"] == true, open.kind == wbc_compiler::workflow::DialogKind::Prompt);

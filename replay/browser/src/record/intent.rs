@@ -35,6 +35,7 @@ impl Step {
 pub(super) fn steps(observations: &[Observation]) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::new();
     let mut history = History::default();
+    let mut requests: Vec<usize> = (0..observations.len()).filter(|&index| matches!(observations[index].what, Observed::AskedToLeave)).collect();
     for (index, observation) in observations.iter().enumerate() {
         let new_step = |act: Act, document| Step {
             act,
@@ -58,6 +59,12 @@ pub(super) fn steps(observations: &[Observation]) -> Vec<Step> {
             }
             Observed::Navigation { url, through_history } => {
                 let by_page = *through_history && steps.last().is_some_and(|last| last.act.kind == ActKind::Click && observation.at - last.at < PAGE_MOVES_WITHIN);
+                // Each request of the page's accounts for one navigation.
+                let is_its_request = |&asked: &usize| observations[asked].tab == observation.tab && observations[asked].at.abs_diff(observation.at) < PAGE_MOVES_WITHIN;
+                if let Some(request) = requests.iter().position(is_its_request).filter(|_| !through_history) {
+                    requests.remove(request);
+                    continue;
+                }
                 let kind = if *through_history { history.travel(url) } else { ActKind::Navigate };
                 // The first address is the start page, not a step.
                 if !by_page && !(steps.is_empty() && kind == ActKind::Navigate) {
@@ -68,7 +75,7 @@ pub(super) fn steps(observations: &[Observation]) -> Vec<Step> {
                 let is_an_effect = !matches!(&observation.what, Observed::Request(request) if request.method == "GET" && request.kind != wbc_machine::facts::RequestKind::Page);
                 steps.last_mut().into_iter().for_each(|last| last.changed |= is_an_effect);
             }
-            Observed::TabClosed => {}
+            Observed::TabClosed | Observed::AskedToLeave => {}
         }
     }
     let count = steps.len();

@@ -30,7 +30,9 @@ pub(crate) enum Observed {
     Request(Request),
     Dialog(evidence::Dialog),
     Download,
-    /// The person, not the page, sent the tab to this address.
+    /// The page asked for a navigation. This comes from another process, so before or after the navigation itself.
+    AskedToLeave,
+    /// The tab set off for this address.
     Navigation { url: String, through_history: bool },
     TabClosed,
 }
