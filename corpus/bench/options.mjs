@@ -6,17 +6,19 @@ import { parseArgs } from 'node:util';
 import { findBrowser, TARGET } from './paths.mjs';
 import * as agentBrowser from './tools/agent-browser.mjs';
 import * as playwright from './tools/playwright.mjs';
+import * as wbcRecorded from './tools/wbc-recorded.mjs';
 import * as wbc from './tools/wbc.mjs';
 import { WORKLOADS } from './workloads.mjs';
 
 /** @type {import('./run.mjs').Tool[]} */
-const TOOLS = [wbc, playwright, agentBrowser];
+const TOOLS = [wbc, playwright, agentBrowser, wbcRecorded];
 
 /**
  * @typedef {object} Options
  * @property {number} runs
  * @property {string} browser
  * @property {string} wbc
+ * @property {string} [site] A `wbc-site` to use instead of building one.
  * @property {import('./run.mjs').Tool[]} tools
  * @property {import('./workloads.mjs').Workload[]} workloads
  */
@@ -29,6 +31,7 @@ export function readOptions() {
       runs: { type: 'string', default: '9' },
       browser: { type: 'string' },
       wbc: { type: 'string', default: join(TARGET, 'release/wbc') },
+      site: { type: 'string' },
       only: { type: 'string', multiple: true, default: [] },
     },
   });
@@ -41,6 +44,7 @@ export function readOptions() {
     runs: Number(values.runs),
     browser: findBrowser(values.browser),
     wbc: resolve(values.wbc),
+    site: values.site && resolve(values.site),
     tools: narrow(TOOLS, values.only),
     workloads: narrow(WORKLOADS, values.only),
   };

@@ -34,13 +34,16 @@ export function printReport(results, options) {
  * @param {import('./options.mjs').Options} options
  */
 function printTable(title, samplesOf, results, { tools, workloads }) {
-  const rows = [[title, ...tools.map(({ name }) => name), 'Best peer / wbc']];
+  const isOwn = (/** @type {string} */ tool) => tool.startsWith('wbc');
+  const names = tools.map(({ name }) => name);
+  const compared = names.every(isOwn) ? [] : names.filter(isOwn);
+  const rows = [[title, ...names, ...compared.map((name) => `Best peer / ${name}`)]];
   for (const { name } of workloads) {
     const row = results.filter(({ workload }) => workload === name);
-    const own = row.find(({ tool }) => tool === 'wbc');
-    const peers = row.filter((result) => result !== own).map((peer) => median(samplesOf(peer)));
-    const ratio = own && peers.length > 0 ? `${(Math.min(...peers) / median(samplesOf(own))).toFixed(2)}×` : '';
-    rows.push([name, ...row.map((result) => summary(samplesOf(result))), ratio]);
+    const bestPeer = Math.min(...row.filter(({ tool }) => !isOwn(tool)).map((peer) => median(samplesOf(peer))));
+    const own = row.filter(({ tool }) => compared.includes(tool));
+    const ratios = own.map((result) => `${(bestPeer / median(samplesOf(result))).toFixed(2)}×`);
+    rows.push([name, ...row.map((result) => summary(samplesOf(result))), ...ratios]);
   }
   printRows(rows);
 }

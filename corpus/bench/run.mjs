@@ -22,7 +22,7 @@ import { Site } from './site.mjs';
  * @property {import('./process.mjs').Command} command
  * @property {(lines: import('./process.mjs').Line[]) => number} stepsMs Reads the time off a run's output.
  *
- * @typedef {{ name: string, prepare: (setting: Setting) => Job }} Tool
+ * @typedef {{ name: string, prepare: (setting: Setting) => Job | Promise<Job> }} Tool
  */
 
 /**
@@ -34,14 +34,17 @@ import { Site } from './site.mjs';
  * @returns {Promise<import('./report.mjs').Result[]>}
  */
 async function measure(workload, { tools, runs, browser, wbc }, site, scratch) {
-  const entrants = tools.map((tool) => {
+  /** @type {{ job: Job, result: import('./report.mjs').Result }[]} */
+  const entrants = [];
+  for (const tool of tools) {
     const folder = join(scratch, `${workload.name}-${tool.name}`);
     mkdirSync(folder);
-    const job = tool.prepare({ workload, origin: site.origin, folder, browser, wbc });
+    await site.reset();
+    const job = await tool.prepare({ workload, origin: site.origin, folder, browser, wbc });
     /** @type {import('./report.mjs').Result} */
     const result = { workload: workload.name, tool: tool.name, stepsMs: [], wholeMs: [], peakMiB: NaN };
-    return { job, result };
-  });
+    entrants.push({ job, result });
+  }
 
   /** @param {(typeof entrants)[number]} entrant */
   async function runAndCheck({ job, result }) {
@@ -78,7 +81,7 @@ async function main() {
   process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
   process.on('SIGINT', () => process.exit(130));
 
-  const site = await Site.start();
+  const site = await Site.start(options.site);
   try {
     const results = [];
     for (const workload of options.workloads) {

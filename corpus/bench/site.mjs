@@ -8,11 +8,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { ROOT, TARGET } from './paths.mjs';
 import { expectedWrites } from './workloads.mjs';
 
+function build() {
+  const args = ['build', '--quiet', '--release', '--package', 'wbc-corpus', '--bin', 'wbc-site'];
+  execFileSync('cargo', args, { cwd: ROOT, stdio: 'inherit' });
+  return join(TARGET, 'release/wbc-site');
+}
+
 export class Site {
-  static async start() {
-    const build = ['build', '--quiet', '--release', '--package', 'wbc-corpus', '--bin', 'wbc-site'];
-    execFileSync('cargo', build, { cwd: ROOT, stdio: 'inherit' });
-    const server = spawn(join(TARGET, 'release/wbc-site'), { stdio: ['ignore', 'pipe', 'inherit'] });
+  /** @param {string} [program] */
+  static async start(program = build()) {
+    const server = spawn(program, { stdio: ['ignore', 'pipe', 'inherit'] });
     process.on('exit', () => server.kill());
     for await (const origin of createInterface(server.stdout)) return new Site(origin, server);
     throw new Error('wbc-site exited before it printed its origin');

@@ -28,6 +28,20 @@ const fill = (label, value) => ({ role: 'textbox', label, field: label.toLowerCa
 /** @type {(label: string, posts: string, shows: string, loads?: string) => Submit} */
 const submit = (label, posts, shows, loads) => ({ role: 'button', label, posts, shows, loads });
 
+/** Five steps on a page of many elements. @type {(name: string) => Workload} */
+const ledger = (name) => ({
+  name,
+  path: `/bench/${name}`,
+  heading: 'Stock ledger',
+  steps: [
+    fill('Consignor', 'Blue Heron Pottery'),
+    fill('Docket', 'DK-7730'),
+    { role: 'combobox', label: 'Movement', field: 'movement', value: 'Outward', options: ['Inward', 'Outward'] },
+    { role: 'checkbox', label: 'Counted twice', field: 'counted', value: 'on' },
+    submit('Book the entry', `/bench/${name}`, 'Entry booked', `/bench/${name}/done`),
+  ],
+});
+
 /** @type {Workload[]} */
 export const WORKLOADS = [
   {
@@ -99,6 +113,8 @@ export const WORKLOADS = [
       submit('Close the count', '/bench/spa/team', 'Count closed'),
     ],
   },
+  ledger('large'),
+  ledger('huge'),
 ];
 
 /**

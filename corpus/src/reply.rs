@@ -1,7 +1,8 @@
 //! An answer, described as data.
 
 use std::io;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use axum::body::{Body, Bytes};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, LOCATION};
@@ -13,6 +14,8 @@ use crate::request::Request;
 use crate::template::{encode_url, escape_html, fill};
 
 pub(crate) const HTML: &str = "text/html; charset=utf-8";
+/// How late tokio's timer may fire: it rounds up both the deadline and its own wait to a millisecond.
+const TIMER_SLACK: Duration = Duration::from_millis(2);
 
 /// What a route answers.
 ///
@@ -83,9 +86,8 @@ impl Reply {
     }
 
     pub(crate) async fn answer(mut self, request: &Request) -> Response {
-        // Even a sleep of zero waits for the timer's next tick.
         if !self.delay.is_zero() {
-            tokio::time::sleep(self.delay).await;
+            sleep_precisely(self.delay).await;
         }
         let body = match self.content {
             Content::Template(template) => fill(&template, |name| escape_html(&request.field(name))).into(),
@@ -103,4 +105,13 @@ impl Reply {
         *response.headers_mut() = self.headers;
         response
     }
+}
+
+/// A thread sleeps precisely, but would hold up the site's shutdown, so it takes only the last stretch.
+async fn sleep_precisely(delay: Duration) {
+    let began = Instant::now();
+    tokio::time::sleep(delay.saturating_sub(TIMER_SLACK)).await;
+    let last_stretch = tokio::task::spawn_blocking(move || thread::sleep(delay.saturating_sub(began.elapsed())));
+    // This fails only when the site is shutting down.
+    let _ = last_stretch.await;
 }

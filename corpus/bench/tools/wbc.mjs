@@ -9,12 +9,27 @@ import { traceOf } from '../trace.mjs';
 export const name = 'wbc';
 
 /** @type {import('../run.mjs').Tool['prepare']} */
-export function prepare({ workload, origin, folder, browser, wbc }) {
-  if (!existsSync(wbc)) throw new Error(`${wbc} is missing; run: cargo build --release`);
-  const [trace, workflow, values] = ['trace.json', 'workflow.json', 'values.json'].map((file) => join(folder, file));
-  const env = { WBC_HOME: join(folder, 'home'), WBC_BROWSER: browser };
+export function prepare(setting) {
+  const trace = join(setting.folder, 'trace.json');
+  writeFileSync(trace, JSON.stringify(traceOf(setting.workload, setting.origin)));
+  return replayOf(trace, setting);
+}
 
-  writeFileSync(trace, JSON.stringify(traceOf(workload, origin)));
+/** @param {import('../run.mjs').Setting} setting */
+export const environment = ({ folder, browser }) => ({ WBC_HOME: join(folder, 'home'), WBC_BROWSER: browser });
+
+/**
+ * Compiles the trace.
+ * @param {string} trace
+ * @param {import('../run.mjs').Setting} setting
+ * @returns {import('../run.mjs').Job}
+ */
+export function replayOf(trace, setting) {
+  const { workload, origin, folder, wbc } = setting;
+  if (!existsSync(wbc)) throw new Error(`${wbc} is missing; run: cargo build --release`);
+  const [workflow, values] = ['workflow.json', 'values.json'].map((file) => join(folder, file));
+  const env = environment(setting);
+
   const compile = ['compile', trace, '-o', workflow, '--values-out', values];
   execFileSync(wbc, compile, { env: { ...process.env, ...env }, stdio: 'pipe' });
 
