@@ -10,8 +10,8 @@ use wbc_compiler::{CompileError, Compiled, Options, Workflow, text, trace};
 use crate::args::CompileArgs;
 use crate::failure::Failure;
 use crate::files::{self, Readers, Staged};
-use crate::{inspect, live, params};
 use crate::terminal::say;
+use crate::{inspect, live, params};
 
 pub fn run(args: CompileArgs) -> Result<ExitCode, Failure> {
     if args.name.as_deref().is_some_and(|name| text::clean(name, 80).is_empty()) {

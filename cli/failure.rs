@@ -30,8 +30,8 @@ impl Failure {
 
     /// With the exit code of a run.
     pub fn of_run(message: impl Display, exit: u8) -> Self {
- Self { exit, ..Self::usage(message) }
-}
+        Self { exit, ..Self::usage(message) }
+    }
 
     pub fn hint(self, hint: impl Into<Option<String>>) -> Self {
         Self { hint: hint.into(), ..self }

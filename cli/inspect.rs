@@ -21,12 +21,21 @@ pub fn show(args: &WorkflowArg) -> Result<ExitCode, Failure> {
     let (_, workflow) = read_workflow(args.workflow.as_deref())?;
     let origins: Vec<String> = workflow.origins().iter().map(ToString::to_string).collect();
     let plays_in = if workflow.schema == Schema::Portable { "wbc and WebBrain" } else { "wbc only" };
-    let mut lines = vec![workflow.name.clone(), format!("Starts on  {}", workflow.start.scope), format!("Origins    {}", origins.join(", ")), format!("Plays in   {plays_in}")];
+    let mut lines = vec![
+        workflow.name.clone(),
+        format!("Starts on  {}", workflow.start.scope),
+        format!("Origins    {}", origins.join(", ")),
+        format!("Plays in   {plays_in}"),
+    ];
 
     lines.extend((!workflow.parameters.is_empty()).then(|| "\nParameters".to_owned()));
     let width = workflow.parameters.iter().map(|parameter| parameter.id.len()).max().unwrap_or(0);
     for parameter in &workflow.parameters {
-        let traits = [(parameter.sensitive, " (sensitive)"), (!parameter.required, " (optional)"), (parameter.kind == ParameterKind::File, " (a file)")];
+        let traits = [
+            (parameter.sensitive, " (sensitive)"),
+            (!parameter.required, " (optional)"),
+            (parameter.kind == ParameterKind::File, " (a file)"),
+        ];
         let traits: String = traits.into_iter().filter_map(|(has, text)| has.then_some(text)).collect();
         lines.push(format!("  {:width$}  {}{traits}", parameter.id, parameter.label));
     }
@@ -38,11 +47,18 @@ pub fn show(args: &WorkflowArg) -> Result<ExitCode, Failure> {
             lines.push(step.scope.as_ref().map_or("  on any page".to_owned(), |scope| format!("  on {scope}")));
         }
         let optional = if step.optional { ", if it is there" } else { "" };
-        lines.push(format!("  {:3}  {:6}  {step}{optional}", index + 1, if step.is_consequential() { "writes" } else { "" }));
+        lines.push(format!(
+            "  {:3}  {:6}  {step}{optional}",
+            index + 1,
+            if step.is_consequential() { "writes" } else { "" }
+        ));
         let expected = &step.expected;
         let texts = expected.statuses.first().or(expected.headings.first()).map(|text| format!("shows \"{text}\""));
         let writes = expected.writes.iter().map(|write| format!("sends {} {}", write.method, write.url.path_family));
-        let effects: Vec<String> = writes.chain(expected.page.iter().map(|page| format!("leads to {}", page.path_family))).chain(texts).collect();
+        let effects: Vec<String> = writes
+            .chain(expected.page.iter().map(|page| format!("leads to {}", page.path_family)))
+            .chain(texts)
+            .collect();
         lines.extend((!effects.is_empty()).then(|| format!("{:15}{}", "", effects.join(", "))));
     }
     print(&(lines.join("\n") + "\n"))
@@ -52,7 +68,12 @@ pub fn check(args: &WorkflowArg) -> Result<ExitCode, Failure> {
     let (path, workflow) = read_workflow(args.workflow.as_deref())?;
     let warnings = workflow.warnings();
     warnings.iter().for_each(|(id, point)| say(format_args!("warning: {id}: {point}")));
-    say(format_args!("{} is valid: {}, {}", path.display(), count(workflow.steps.len(), "step"), count(warnings.len(), "warning")));
+    say(format_args!(
+        "{} is valid: {}, {}",
+        path.display(),
+        count(workflow.steps.len(), "step"),
+        count(warnings.len(), "warning")
+    ));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -63,14 +84,28 @@ pub fn diff(args: &DiffArgs) -> Result<ExitCode, Failure> {
 /// Compares what the workflows do. Their ids, times, source and counts say only where they came from.
 pub fn compare(old: (&Path, &Workflow), new: (&Path, &Workflow)) -> Result<ExitCode, Failure> {
     let content = |workflow: &Workflow| {
-        Workflow { id: String::new(), created_at: 0, updated_at: 0, source: Source::default(), stats: Stats::default(), ..workflow.clone() }.to_json()
+        Workflow {
+            id: String::new(),
+            created_at: 0,
+            updated_at: 0,
+            source: Source::default(),
+            stats: Stats::default(),
+            ..workflow.clone()
+        }
+        .to_json()
     };
     let (before, after) = (content(old.1), content(new.1));
     if before == after {
         return Ok(ExitCode::SUCCESS);
     }
     let (old_name, new_name) = (old.0.display().to_string(), new.0.display().to_string());
-    print(&TextDiff::from_lines(&before, &after).unified_diff().context_radius(6).header(&old_name, &new_name).to_string())?;
+    print(
+        &TextDiff::from_lines(&before, &after)
+            .unified_diff()
+            .context_radius(6)
+            .header(&old_name, &new_name)
+            .to_string(),
+    )?;
     Ok(ExitCode::FAILURE)
 }
 

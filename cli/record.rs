@@ -23,20 +23,34 @@ impl TraceSink for TraceFile<'_> {
     }
 
     fn save(&mut self, trace: String) -> io::Result<()> {
-        Staged::new(self.0, trace, Readers::OwnerOnly).and_then(Staged::commit).map_err(|failure| io::Error::other(failure.message().to_owned()))
+        Staged::new(self.0, trace, Readers::OwnerOnly)
+            .and_then(Staged::commit)
+            .map_err(|failure| io::Error::other(failure.message().to_owned()))
     }
 }
 
 pub fn run(args: RecordArgs) -> Result<ExitCode, Failure> {
-    let start = args.url.as_deref().map(|url| web_url(url).ok_or_else(|| Failure::usage("the address must begin with http:// or https://"))).transpose()?;
+    let start = args
+        .url
+        .as_deref()
+        .map(|url| web_url(url).ok_or_else(|| Failure::usage("the address must begin with http:// or https://")))
+        .transpose()?;
     // Found now, a bad path costs nobody their demonstration.
-    if files::is_standard_stream(&args.output) || !matches!(Staged::new(&args.output, String::new(), Readers::OwnerOnly)?, Staged::File(..)) {
+    if files::is_standard_stream(&args.output)
+        || !matches!(Staged::new(&args.output, String::new(), Readers::OwnerOnly)?, Staged::File(..))
+    {
         return Err(Failure::usage("-o must name a file: the trace is saved again after every action"));
     }
-    let engine = Engine::new(runtime::home()?, args.cdp.map_or(BrowserChoice::Launch { headed: true }, BrowserChoice::Attach));
+    let engine =
+        Engine::new(runtime::home()?, args.cdp.map_or(BrowserChoice::Launch { headed: true }, BrowserChoice::Attach));
     let downloads = runtime::run_folder(DOWNLOADS.as_ref())?;
-    let recorded = runtime::until_interrupted(async |interrupt| engine.record(start, downloads, &mut TraceFile(&args.output), interrupt).await)?;
+    let recorded = runtime::until_interrupted(async |interrupt| {
+        engine.record(start, downloads, &mut TraceFile(&args.output), interrupt).await
+    })?;
     let path = args.output.display();
-    say(format_args!("Wrote {path}: {}\nCompile it with: wbc compile {path}", count(recorded.map_err(Failure::environment)?, "action")));
+    say(format_args!(
+        "Wrote {path}: {}\nCompile it with: wbc compile {path}",
+        count(recorded.map_err(Failure::environment)?, "action")
+    ));
     Ok(ExitCode::SUCCESS)
 }

@@ -58,7 +58,9 @@ pub fn run(args: ReplayArgs) -> Result<ExitCode, Failure> {
 
 /// Runs the job to its end, or to Ctrl-C.
 pub fn execute(home: PathBuf, browser: &BrowserArgs, job: Job) -> Result<RunResult, Failure> {
-    runtime::until_interrupted(async |interrupt| Engine::new(home, browser.choice()).replay(job, &mut Person, interrupt).await)
+    runtime::until_interrupted(async |interrupt| {
+        Engine::new(home, browser.choice()).replay(job, &mut Person, interrupt).await
+    })
 }
 
 pub fn exit_code(status: Status) -> u8 {

@@ -2,8 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use std::process::Child;
 
 use serde_json::json;
 use wbc_corpus::traces;
@@ -22,10 +21,6 @@ fn processes_of(scene: &Scene) -> Vec<String> {
         .filter(names_it)
         .map(|entry| entry.file_name().into_string().unwrap())
         .collect()
-}
-
-fn signal(name: &str, id: &str) {
-    Command::new("kill").args(["-s", name, "--", id]).status().unwrap();
 }
 
 #[track_caller]
@@ -100,11 +95,6 @@ fn a_certificate_error_is_an_error() {
     assert!(ran.ended(1, "unreachable").stderr.contains("ERR_CERT_AUTHORITY_INVALID"));
 }
 
-/// A whole browser, not the headless shell.
-fn full_browser() -> String {
-    wbc_engine::find_browser(true).expect("these tests need Chromium; run .ci/setup").display().to_string()
-}
-
 #[test]
 fn the_full_browser_replays_as_the_headless_shell_does() {
     let open = json!({"tool": "new_tab", "args": {"url": "ORIGIN/other"}});
@@ -121,37 +111,6 @@ fn the_full_browser_replays_as_the_headless_shell_does() {
         (vec!["POST /save cookie=session%3D7".to_owned()], "content".into())
     );
     assert_nothing_is_left(&scene);
-}
-
-/// A browser with a debugging port, as a user would start one.
-struct Running {
-    process: Child,
-    websocket: String,
-}
-
-impl Running {
-    fn on(scene: &Scene, url: &str) -> Self {
-        let flags = "--headless --no-sandbox --no-first-run --disable-background-networking --disable-component-update --remote-debugging-port=0";
-        let mut command = scene.command(&full_browser());
-        let mut process =
-            command.args(flags.split(' ')).args(["--user-data-dir=profile", url]).process_group(0).spawn().unwrap();
-        let mut lines = BufReader::new(process.stderr.take().unwrap()).lines();
-        let websocket =
-            lines.find_map(|line| Some(line.ok()?.strip_prefix("DevTools listening on ")?.to_owned())).unwrap();
-        std::thread::spawn(|| lines.count());
-        Self { process, websocket }
-    }
-
-    fn http(&self) -> String {
-        format!("http://{}", self.websocket.split('/').nth(2).unwrap())
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        signal("KILL", &format!("-{}", self.process.id()));
-        self.process.wait().unwrap();
-    }
 }
 
 #[test]

@@ -10,7 +10,10 @@ fn arrives_at(path: &str) -> Value {
 }
 
 fn flow(start: &str, steps: &[Value]) -> String {
-    let open = [json!({"type": "setViewport", "width": 800, "height": 600}), json!({"type": "navigate", "url": format!("{ORIGIN}{start}")})];
+    let open = [
+        json!({"type": "setViewport", "width": 800, "height": 600}),
+        json!({"type": "navigate", "url": format!("{ORIGIN}{start}")}),
+    ];
     json!({"title": "Recorded", "steps": ([&open, steps].concat())}).to_string()
 }
 
@@ -24,7 +27,10 @@ fn a_file_with_css_only_steps_replays_with_new_values() {
         json!({"type": "change", "value": "teapot", "selectors": [["#query"]]}),
         with(json!({"type": "keyDown", "key": "Enter"}), arrives_at("/results?query=teapot")),
         json!({"type": "keyUp", "key": "Enter"}),
-        with(json!({"type": "click", "selectors": [["aria/Stoneware teapot[role=\"link\"]"], ["li > a"]]}), arrives_at("/products/stoneware-teapot")),
+        with(
+            json!({"type": "click", "selectors": [["aria/Stoneware teapot[role=\"link\"]"], ["li > a"]]}),
+            arrives_at("/products/stoneware-teapot"),
+        ),
         with(json!({"type": "click", "selectors": [["main > form button"]]}), arrives_at("/basket")),
     ];
     scene.compile(&flow("/catalog", &steps), &[]).succeeded();
@@ -37,11 +43,27 @@ fn a_file_with_css_only_steps_replays_with_new_values() {
 #[test]
 fn steps_with_no_evidence_are_named_and_live_takes_it_from_the_page() {
     let scene = Scene::new();
-    let row = |name: &str| format!("<li>{name} <button class=go onclick=\"send('/ship/{name}', {{note: note.value, pin: pin.value}})\">Ship</button>");
-    let body = |rows: [&str; 2]| format!("<label>Note <input id=note class=a></label><label>PIN <input id=pin class=b></label><ul>{}</ul>", rows.map(row).concat());
+    let row = |name: &str| {
+        format!(
+            "<li>{name} <button class=go onclick=\"send('/ship/{name}', {{note: note.value, pin: pin.value}})\">Ship</button>"
+        )
+    };
+    let body = |rows: [&str; 2]| {
+        format!(
+            "<label>Note <input id=note class=a></label><label>PIN <input id=pin class=b></label><ul>{}</ul>",
+            rows.map(row).concat()
+        )
+    };
     scene.site.get("/p", page(&body(["Oak", "Elm"])));
     let change = |selector, value| json!({"type": "change", "value": value, "selectors": [[selector]]});
-    let file = flow("/p", &[change(".a", "fragile"), change(".b", "9274"), json!({"type": "click", "selectors": [["li:nth-child(2) > .go"]]})]);
+    let file = flow(
+        "/p",
+        &[
+            change(".a", "fragile"),
+            change(".b", "9274"),
+            json!({"type": "click", "selectors": [["li:nth-child(2) > .go"]]}),
+        ],
+    );
     scene.compile(&file, &[]).matches("devtools-no-evidence");
     assert_eq!((scene.compile(&file, &["--live"]).code, scene.site.views().len()), (5, 0));
 

@@ -23,7 +23,12 @@ fn check_warns_of_weak_targets() {
     let scene = Scene::new();
     let on_page = json!({"scope": scene.scope("/p"), "expected": {"kind": "url_changed"}});
     let target = |target| with(json!({"tool": "click_ax", "args": {}, "target": target}), on_page.clone());
-    scene.workflow(&[target(json!({"role": "button"})), target(json!({"id": "mat-button-7"})), click("Go"), with(click("Go"), on_page.clone())]);
+    scene.workflow(&[
+        target(json!({"role": "button"})),
+        target(json!({"id": "mat-button-7"})),
+        click("Go"),
+        with(click("Go"), on_page.clone()),
+    ]);
     scene.wbc(&["check"]).matches("check");
 }
 
@@ -44,7 +49,10 @@ fn diff_and_compile_check_compare_what_workflows_do() {
 #[test]
 fn the_published_schema_is_current() {
     let published = include_str!("../docs/workflow.schema.json");
-    assert!(Scene::new().wbc(&["schema"]).succeeded().stdout == published, "run `wbc schema > docs/workflow.schema.json`");
+    assert!(
+        Scene::new().wbc(&["schema"]).succeeded().stdout == published,
+        "run `wbc schema > docs/workflow.schema.json`"
+    );
 }
 
 #[test]
@@ -53,6 +61,8 @@ fn convert_writes_each_format_and_otlp_without_content() {
     scene.write("run.json", traces::SEARCH);
     scene.wbc(&["convert", "run.json", "--to", "atif"]).succeeded();
     assert!(scene.read("run.atif.json").contains("ATIF-v1.7"));
-    let says_the_value = |flags: &[&str]| scene.wbc(&[&["convert", "run.json", "--to"], flags].concat()).succeeded().stdout.contains("teapot");
+    let says_the_value = |flags: &[&str]| {
+        scene.wbc(&[&["convert", "run.json", "--to"], flags].concat()).succeeded().stdout.contains("teapot")
+    };
     assert_eq!([&["otlp"][..], &["otlp", "--include-content"], &["markdown"]].map(says_the_value), [false, true, true]);
 }

@@ -6,6 +6,7 @@ mod devtools;
 mod gates;
 mod golden;
 mod inspect;
+mod record;
 mod resolution;
 mod steps;
 mod support;

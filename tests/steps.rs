@@ -195,10 +195,16 @@ fn outputs_are_returned_and_a_later_step_can_use_one() {
     let body = "<dl><dt>Batch<dd>B-77<dt>Order number<dd id=n></dl><table><tr><th>Item<th>Stock<tr><td>Oak<td>4</table>
         <input aria-label=Order onchange=\"send('/save', {order: value})\"><script>setTimeout(() => n.textContent = 'A-1042', 200)</script>";
     let read = |tool, output, label| json!({"tool": tool, "args": {"output": output}, "target": {"label": label}});
-    let scene = Scene::of(body, &[read("read_text", "order", "Order number"), read("read_table", "stock", "Item Stock"), fill("Order")]);
+    let scene = Scene::of(
+        body,
+        &[read("read_text", "order", "Order number"), read("read_table", "stock", "Item Stock"), fill("Order")],
+    );
     let workflow = scene.read("t.webbrain-workflow.json");
     scene.write("t.webbrain-workflow.json", workflow.replace(r#"{"id":"order","type":"text"}"#, ""));
-    assert_eq!(scene.replay(&[]).succeeded().json()["outputs"], json!({"order": "A-1042", "stock": [["Item", "Stock"], ["Oak", "4"]]}));
+    assert_eq!(
+        scene.replay(&[]).succeeded().json()["outputs"],
+        json!({"order": "A-1042", "stock": [["Item", "Stock"], ["Oak", "4"]]})
+    );
     assert_eq!(scene.writes(), ["POST /save order=A-1042"]);
     assert!(!scene.contents("home").contains("A-1042"));
 }

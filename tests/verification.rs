@@ -19,12 +19,21 @@ fn a_failed_write_is_unconfirmed_and_sent_once() {
         (OPTIMISTIC, Reply::hang_up(), "request_failed"),
         (OPTIMISTIC, Reply::redirect("/sign-in"), "request_failed"),
     ] {
-        let scene = Scene::of("", &[click("Save")]);
-        scene.site.get("/p", page(body).header("connection", "close"));
+        let scene = Scene::of(body, &[click("Save")]);
         scene.site.post("/p", answer);
         scene.replay(&[]).ended(4, reason);
         assert_eq!(scene.writes().len(), 1, "{body}");
     }
+}
+
+#[test]
+fn a_write_to_another_origin_needs_no_more_permission_from_it_than_usual() {
+    let api = Site::start().unwrap();
+    api.post("/save", Reply::text("text/plain", "ok").header("access-control-allow-origin", "*"));
+    Scene::of(&format!("<button onclick=send('{}')>Save</button>", api.url("/save")), &[click("Save")])
+        .replay(&[])
+        .succeeded();
+    assert!(api.writes().iter().map(|write| &write.method).eq(["POST"]));
 }
 
 #[test]

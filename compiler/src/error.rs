@@ -51,7 +51,9 @@ impl CompileError {
                     .into()
             }
             Self::TooManySteps(_) | Self::TooManyParameters(_) => "record the task in several parts".into(),
-            Self::Actions { refusals, can_run_live: true } if refusals.iter().any(|refusal| refusal.cause == Cause::NoEvidence) => {
+            Self::Actions { refusals, can_run_live: true }
+                if refusals.iter().any(|refusal| refusal.cause == Cause::NoEvidence) =>
+            {
                 "with --live, wbc runs the file once in a browser and takes the evidence from the page".into()
             }
             Self::Actions { refusals, .. } => {
@@ -121,8 +123,14 @@ impl fmt::Display for Note {
                 write!(f, "seq {seq} ({tool}) reported an error but did act, so it is kept")
             }
             Self::Dropped { seq, tool } => write!(f, "seq {seq} ({tool}) is left out, as asked"),
-            Self::UnknownPages(steps) => write!(f, "the recording does not say which page {} ran on, so any page of the site will do", steps.join(", ")),
-            Self::LiveWouldHelp => f.write_str("some targets are known only by their kind; --live takes more evidence from the page"),
+            Self::UnknownPages(steps) => write!(
+                f,
+                "the recording does not say which page {} ran on, so any page of the site will do",
+                steps.join(", ")
+            ),
+            Self::LiveWouldHelp => {
+                f.write_str("some targets are known only by their kind; --live takes more evidence from the page")
+            }
             Self::StartNeedsUrl => f.write_str("the run started on one record's page; replay it with --start-url"),
             Self::StartLosesQuery => {
                 f.write_str("the start page's query and fragment are not kept; if they matter, replay with --start-url")

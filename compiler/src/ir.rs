@@ -112,7 +112,10 @@ pub(crate) enum Intent {
     },
     Drag,
     /// `text` is what the element said.
-    Read { text: SecretString, table: bool },
+    Read {
+        text: SecretString,
+        table: bool,
+    },
     Unsupported(Cause),
 }
 
@@ -240,12 +243,16 @@ impl Action {
 
     /// Whether it only looks: it scrolls, waits or reads.
     pub fn only_looks(&self) -> bool {
-        self.reads() ||
-        matches!(self.intent, Intent::Ready(workflow::Action::Scroll { .. } | workflow::Action::WaitForElement { .. }))
+        self.reads()
+            || matches!(
+                self.intent,
+                Intent::Ready(workflow::Action::Scroll { .. } | workflow::Action::WaitForElement { .. })
+            )
     }
 
     pub fn reads(&self) -> bool {
-        matches!(self.intent, Intent::Read { .. }) || matches!(&self.intent, Intent::Ready(action) if action.output().is_some())
+        matches!(self.intent, Intent::Read { .. })
+            || matches!(&self.intent, Intent::Ready(action) if action.output().is_some())
     }
 
     /// Whether it fills a field and does no more.
@@ -278,7 +285,9 @@ impl Ir {
     }
 
     pub fn showed_heading_before(&self, heading: &tree::Node, action: ActionId) -> bool {
-        self.headings.get(&(heading.reference.clone(), heading.name.clone())).is_some_and(|&position| position <= action)
+        self.headings
+            .get(&(heading.reference.clone(), heading.name.clone()))
+            .is_some_and(|&position| position <= action)
     }
 
     fn page_beside(&self, action: ActionId, direction: petgraph::Direction) -> PageId {
@@ -364,8 +373,12 @@ impl Ir {
     /// Every node that was shown before the action, but for selects and their options: a value that is chosen
     /// from a list is always there first.
     pub fn nodes_before(&self, action: ActionId) -> impl Iterator<Item = &tree::Node> {
-        let in_select = |tree: &Tree, node: &tree::Node| node.role == "combobox" || node.parent.is_some_and(|parent| tree.nodes[parent].role == "combobox");
-        self.views_before(action).iter().flat_map(move |view| view.tree.nodes.iter().filter(move |node| !in_select(&view.tree, node)))
+        let in_select = |tree: &Tree, node: &tree::Node| {
+            node.role == "combobox" || node.parent.is_some_and(|parent| tree.nodes[parent].role == "combobox")
+        };
+        self.views_before(action)
+            .iter()
+            .flat_map(move |view| view.tree.nodes.iter().filter(move |node| !in_select(&view.tree, node)))
     }
 
     /// The values that the page may hold when `action` runs: longest first, then latest first.

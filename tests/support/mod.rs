@@ -1,4 +1,8 @@
+#[cfg(unix)]
+mod person;
 mod recording;
+#[cfg(unix)]
+mod running;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -9,6 +13,8 @@ use tempfile::TempDir;
 pub use wbc_corpus::{Reply, Site};
 
 pub use self::recording::Recording;
+#[cfg(unix)]
+pub use self::{person::Person, running::*};
 
 pub const WBC: &str = env!("CARGO_BIN_EXE_wbc");
 /// How long a test waits for what must happen.

@@ -13,8 +13,17 @@ use crate::{CompileError, text};
 
 /// Steps that leave the page as it is. Measuring tools add the last four.
 const READS: &[&str] = &[
-    "setViewport", "emulateNetworkConditions", "keyUp", "close", "waitForExpression", "scroll",
-    "startTimespan", "endTimespan", "startNavigation", "endNavigation", "snapshot",
+    "setViewport",
+    "emulateNetworkConditions",
+    "keyUp",
+    "close",
+    "waitForExpression",
+    "scroll",
+    "startTimespan",
+    "endTimespan",
+    "startNavigation",
+    "endNavigation",
+    "snapshot",
 ];
 const MODIFIERS: &[&str] = &["Control", "Meta", "Alt"];
 
@@ -46,7 +55,12 @@ pub(crate) fn read_with_selectors(text: &str) -> Result<Ir, CompileError> {
 fn lower(text: &str, by_selectors: bool) -> Result<Ir, CompileError> {
     let Flow { title, steps } = json::parse(&json::without_lone_surrogates(text))?;
     let first = steps.iter().position(|step| !READS.contains(&step.r#type.as_str())).ok_or(CompileError::NoSteps)?;
-    let start = steps[first].fields.text("url").filter(|_| steps[first].r#type == "navigate").and_then(web_url).ok_or(CompileError::NoStartPage)?;
+    let start = steps[first]
+        .fields
+        .text("url")
+        .filter(|_| steps[first].r#type == "navigate")
+        .and_then(web_url)
+        .ok_or(CompileError::NoStartPage)?;
     let mut ir = Ir::default();
     (ir.run.title, ir.run.tool_count, ir.run.can_run_live) = (title, steps.len(), true);
     ir.pages.push(asserted_page(&steps[first]).filter(|_| !by_selectors).or(Some(start.clone())));
@@ -63,7 +77,11 @@ fn lower(text: &str, by_selectors: bool) -> Result<Ir, CompileError> {
             _ => {}
         }
         let Some(intent) = intent(&steps, index, !held.is_empty()) else { continue };
-        let needs_element = !matches!(intent, Intent::Open { .. } | Intent::Ready(workflow::Action::PressKeys { .. } | workflow::Action::WaitForElement { .. }));
+        let needs_element = !matches!(
+            intent,
+            Intent::Open { .. }
+                | Intent::Ready(workflow::Action::PressKeys { .. } | workflow::Action::WaitForElement { .. })
+        );
         let mut action = Action::new(index as u64 + 1, &step.r#type, intent);
         if needs_element && step.fields.get("selectors").is_some() {
             let in_frame = !step.fields.items("frame").is_empty();
@@ -73,7 +91,10 @@ fn lower(text: &str, by_selectors: bool) -> Result<Ir, CompileError> {
                 false if in_frame => Target::default(),
                 false => evidence(step),
             };
-            action.elements.push(Element { target: Target { scrolls: std::mem::take(&mut scrolled), ..target }, ..Element::default() });
+            action.elements.push(Element {
+                target: Target { scrolls: std::mem::take(&mut scrolled), ..target },
+                ..Element::default()
+            });
         } else if needs_element && !matches!(action.intent, Intent::Unsupported(_)) {
             action.intent = Intent::Unsupported(Cause::NoEvidence);
         }
@@ -81,7 +102,12 @@ fn lower(text: &str, by_selectors: bool) -> Result<Ir, CompileError> {
             action.fate = Fate::Void;
         }
         // A step in another tab names that tab by its address.
-        if let Some(tab) = step.fields.text("target").and_then(web_url).filter(|tab| ir.pages.last().is_some_and(|page| page.as_ref() != Some(tab))) {
+        if let Some(tab) = step
+            .fields
+            .text("target")
+            .and_then(web_url)
+            .filter(|tab| ir.pages.last().is_some_and(|page| page.as_ref() != Some(tab)))
+        {
             match ir.pages.last_mut() {
                 Some(unknown @ None) => *unknown = Some(tab),
                 _ => ir.pages.push(Some(tab)),
@@ -90,7 +116,8 @@ fn lower(text: &str, by_selectors: bool) -> Result<Ir, CompileError> {
         pages.push(ir.pages.len() - 1);
         let reached = asserted_page(step).or_else(|| step.fields.text("url").and_then(web_url));
         // The file says nothing when a click changes the address without loading a page.
-        let may_move = action.fate == Fate::Kept && !action.only_fills() && !action.only_looks() && action.key() != Some(Key::Tab);
+        let may_move =
+            action.fate == Fate::Kept && !action.only_fills() && !action.only_looks() && action.key() != Some(Key::Tab);
         if reached.is_some() || (may_move && ir.pages.last().is_some_and(Option::is_some)) {
             ir.pages.push(reached);
         }
@@ -111,23 +138,34 @@ fn intent(steps: &[FlowStep], index: usize, with_modifier: bool) -> Option<Inten
     let bad = |argument| Intent::Unsupported(Cause::BadArgument(argument));
     Some(match step.r#type.as_str() {
         kind if READS.contains(&kind) => return None,
-        "navigate" => fields.text("url").and_then(web_url).map_or(bad("url"), |url| Intent::Open { url, how: Opening::Here }),
+        "navigate" => {
+            fields.text("url").and_then(web_url).map_or(bad("url"), |url| Intent::Open { url, how: Opening::Here })
+        }
         "click" | "doubleClick" if fields.text("button").is_some_and(|button| button != "primary") => bad("button"),
         "click" => Intent::Ready(Step::ClickAx {}),
         "doubleClick" => Intent::Ready(Step::DoubleClick {}),
         "hover" => Intent::Ready(Step::Hover {}),
-        "change" => fields["value"].as_str().map_or(bad("value"), |value| Intent::Type { text: Some(value.into()), clear: true, submit: false }),
+        "change" => fields["value"].as_str().map_or(bad("value"), |value| Intent::Type {
+            text: Some(value.into()),
+            clear: true,
+            submit: false,
+        }),
         "waitForElement" => {
             let text = evidence(step).name.filter(|_| fields["visible"] != false && fields["count"] != 0)?;
             Intent::Ready(Step::WaitForElement { text, timeout: fields["timeout"].as_f64() })
         }
         "keyDown" => {
             let name = fields.text("key").unwrap_or_default();
-            let is_edit = name.chars().count() == 1 || ["Backspace", "Delete", "Home", "End", "ArrowLeft", "ArrowRight", "Dead", "Process"].contains(&name);
+            let is_edit = name.chars().count() == 1
+                || ["Backspace", "Delete", "Home", "End", "ArrowLeft", "ArrowRight", "Dead", "Process"].contains(&name);
             let next = steps[index..].iter().find(|step| !step.r#type.starts_with("key"));
             let selects_or_copies = with_modifier && ["a", "c"].contains(&name);
             // The change that follows has the field's whole text, however it got there.
-            if MODIFIERS.contains(&name) || ["Shift", "CapsLock"].contains(&name) || selects_or_copies || (is_edit && next.is_some_and(|next| next.r#type == "change")) {
+            if MODIFIERS.contains(&name)
+                || ["Shift", "CapsLock"].contains(&name)
+                || selects_or_copies
+                || (is_edit && next.is_some_and(|next| next.r#type == "change"))
+            {
                 return None;
             }
             let key = Key::named(if name == " " { "Space" } else { name }).filter(|_| !with_modifier);
@@ -139,14 +177,27 @@ fn intent(steps: &[FlowStep], index: usize, with_modifier: bool) -> Option<Inten
 
 /// A click into a field, or a change of it, that a change of the same field follows.
 fn is_overtaken(steps: &[FlowStep], index: usize) -> bool {
-    let acts = |step: &&FlowStep| !READS.contains(&step.r#type.as_str()) && (step.r#type != "keyDown" || step.fields["key"] == "Enter");
-    let same_field = |next: &FlowStep| next.r#type == "change" && selectors(next).iter().any(|chain| selectors(&steps[index]).contains(chain));
-    ["click", "doubleClick", "change"].contains(&steps[index].r#type.as_str()) && steps[index + 1..].iter().find(acts).is_some_and(same_field)
+    let acts = |step: &&FlowStep| {
+        !READS.contains(&step.r#type.as_str()) && (step.r#type != "keyDown" || step.fields["key"] == "Enter")
+    };
+    let same_field = |next: &FlowStep| {
+        next.r#type == "change" && selectors(next).iter().any(|chain| selectors(&steps[index]).contains(chain))
+    };
+    ["click", "doubleClick", "change"].contains(&steps[index].r#type.as_str())
+        && steps[index + 1..].iter().find(acts).is_some_and(same_field)
 }
 
 /// The alternatives; each leads through ancestors or shadow hosts to the element.
 fn selectors(step: &FlowStep) -> Vec<Vec<String>> {
-    let chain = |entry: &Value| entry.as_array().map_or(std::slice::from_ref(entry), Vec::as_slice).iter().filter_map(Value::as_str).map(str::to_owned).collect();
+    let chain = |entry: &Value| {
+        entry
+            .as_array()
+            .map_or(std::slice::from_ref(entry), Vec::as_slice)
+            .iter()
+            .filter_map(Value::as_str)
+            .map(str::to_owned)
+            .collect()
+    };
     step.fields.items("selectors").iter().map(chain).collect()
 }
 
@@ -156,13 +207,19 @@ fn evidence(step: &FlowStep) -> Target {
     for chain in selectors(step) {
         let Some(last) = chain.last() else { continue };
         // The Recorder may go on from a named control to a picture inside it.
-        if let Some(aria) = chain.iter().rev().filter_map(|part| part.strip_prefix("aria/")).find(|aria| !aria.starts_with('[')) {
-            let (name, role) = aria.rsplit_once("[role=").map_or((aria, ""), |(name, role)| (name, role.trim_matches(['"', ']'])));
+        if let Some(aria) =
+            chain.iter().rev().filter_map(|part| part.strip_prefix("aria/")).find(|aria| !aria.starts_with('['))
+        {
+            let (name, role) =
+                aria.rsplit_once("[role=").map_or((aria, ""), |(name, role)| (name, role.trim_matches(['"', ']'])));
             (target.name, target.role) = (text::field(name).map(|name| name.as_str().into()), text::field(role));
         } else if let Some(text) = last.strip_prefix("text/") {
             shown_text = text::field(text);
         } else if !last.starts_with("aria/") {
-            let by_id = last.strip_prefix("xpath///*[@id=\"").and_then(|rest| rest.strip_suffix("\"]")).map(|id| format!("[id=\"{id}\"]"));
+            let by_id = last
+                .strip_prefix("xpath///*[@id=\"")
+                .and_then(|rest| rest.strip_suffix("\"]"))
+                .map(|id| format!("[id=\"{id}\"]"));
             let css = by_id.as_deref().or(last.strip_prefix("pierce/")).unwrap_or(last);
             let found = if css.starts_with("xpath/") { Target::default() } else { selector::evidence(css) };
             (target.id, target.field_name) = (target.id.or(found.id), target.field_name.or(found.field_name));
@@ -172,7 +229,8 @@ fn evidence(step: &FlowStep) -> Target {
     // A text selector is the shortest part of the text that was unique, and on a field it is the old value.
     if target.name.is_none() && !target.has_identity() && step.r#type != "change" && shown_text.is_some() {
         target.name = shown_text.as_deref().map(Into::into);
-        target.name_match = if shown_text.is_some_and(|text| text.len() >= 12) { Match::Contains } else { Match::Exact };
+        target.name_match =
+            if shown_text.is_some_and(|text| text.len() >= 12) { Match::Contains } else { Match::Exact };
     }
     target
 }

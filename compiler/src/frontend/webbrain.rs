@@ -24,7 +24,7 @@ pub(super) fn read(trace: &Trace, wanted: Option<&str>) -> Result<Ir, CompileErr
         title: run.info.text("tabTitle").unwrap_or_default().to_owned(),
         request: Words::of(run.info.text("userMessage").unwrap_or_default()),
         always_warns_on_close: run.info.flag(evidence::WARNS_ON_CLOSE),
-..RunInfo::default()
+        ..RunInfo::default()
     };
     for event in run.events.iter().filter(|event| event.is("tool")) {
         let data = event.data()?;

@@ -88,7 +88,11 @@ impl Call<'_> {
             let intent = if over_budget { Err(Cause::OverBudget) } else { self.intent(index) };
             let mut outcome = self.outcome();
             outcome.url_changed &= index + 1 == count;
-            let mut action = Action { elements: self.elements(), outcome, ..Action::new(self.seq, self.tool, intent.unwrap_or_else(Intent::Unsupported)) };
+            let mut action = Action {
+                elements: self.elements(),
+                outcome,
+                ..Action::new(self.seq, self.tool, intent.unwrap_or_else(Intent::Unsupported))
+            };
             if let Some(evidence) = self.result.get(evidence::KEY) {
                 super::recorded::add_evidence(&mut action, evidence);
             }
@@ -140,13 +144,18 @@ impl Call<'_> {
             "hover" => Step::Hover {},
             "double_click" => Step::DoubleClick {},
             "read_text" | "read_table" => {
-                return Ok(Intent::Read { text: result.text("text").unwrap_or_default().into(), table: self.tool == "read_table" });
+                return Ok(Intent::Read {
+                    text: result.text("text").unwrap_or_default().into(),
+                    table: self.tool == "read_table",
+                });
             }
             "scroll" => Step::Scroll {
                 direction: Direction::deserialize(&args["direction"]).unwrap_or_default(),
                 amount: args["amount"].as_f64(),
             },
-            "wait_for_element" => Step::WaitForElement { text: words()?.as_str().into(), timeout: args["timeout"].as_f64() },
+            "wait_for_element" => {
+                Step::WaitForElement { text: words()?.as_str().into(), timeout: args["timeout"].as_f64() }
+            }
             _ => return Err(Cause::UnknownTool),
         }))
     }
@@ -196,10 +205,15 @@ impl Call<'_> {
             downloaded: effects.iter().any(|effect| effect == "download"),
             rejected: result.flag("formValidationFailed") && !url_changed,
             option_value: result.text("selectedValue").or(result.text("value")).map(Into::into),
-            dialog: self.args.flag("force").then(|| evidence::Dialog { kind: DialogKind::BeforeUnload, message: String::new(), accepted: true, text: None }),
+            dialog: self.args.flag("force").then(|| evidence::Dialog {
+                kind: DialogKind::BeforeUnload,
+                message: String::new(),
+                accepted: true,
+                text: None,
+            }),
             answer: None,
-file_name: result["attached"].text("name").map(str::to_owned),
-writes: None,
+            file_name: result["attached"].text("name").map(str::to_owned),
+            writes: None,
             optional: false,
         }
     }

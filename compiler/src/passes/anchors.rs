@@ -17,7 +17,8 @@ pub(super) struct Cell<'a> {
 }
 
 pub(super) fn choose(ir: &Ir, action: ActionId, cells: &[Cell]) -> Option<Row> {
-    let rank = |cell: &&Cell| (interest(ir, action, cell.text), cell.is_title, cell.text.chars().any(char::is_alphabetic));
+    let rank =
+        |cell: &&Cell| (interest(ir, action, cell.text), cell.is_title, cell.text.chars().any(char::is_alphabetic));
     let Some(key) = cells.iter().rev().filter(|cell| cell.is_unique).max_by_key(rank) else {
         let whole = cells.iter().map(|cell| cell.text).collect::<Vec<_>>().join(" ");
         return (cells.len() > 1).then(|| Row { text: whole.as_str().into(), ..Row::default() });
@@ -39,7 +40,8 @@ pub(super) fn interest(ir: &Ir, action: ActionId, text: &str) -> u8 {
     // A value that was searched for, read or just entered names the record. One that was saved into it earlier does not.
     let asked_for = |value: &Value| {
         let searched = |at: ActionId| ir.actions[at].target().is_some_and(vocabulary::is_search_field);
-        value.shows_in(&words) && (value.is_output || value.entered_by.is_some_and(|at| searched(at) || ir.next_acting(at) == action))
+        value.shows_in(&words)
+            && (value.is_output || value.entered_by.is_some_and(|at| searched(at) || ir.next_acting(at) == action))
     };
     let earlier = || ir.values_before(action).into_iter().map(|value| &ir.values[value]);
     match () {

@@ -21,7 +21,9 @@ impl Sanitized {
 /// Keys whose text is the format's own or the site's address, not the page's. All others are audited, so that a new
 /// field is covered from the start.
 const NOT_FROM_THE_PAGE: &[&str] = &[
-    "tool", "method", "output",
+    "tool",
+    "method",
+    "output",
     "role",
     "type",
     "tag",

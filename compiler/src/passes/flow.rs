@@ -84,7 +84,8 @@ pub(super) fn with_markers(ir: &Ir, text: &str, values: &[ValueId]) -> (Template
 
 /// `text` with a marker for each value that was entered before the action.
 pub(super) fn with_values_marked(ir: &Ir, action: ActionId, text: &str) -> Template {
-    let values: Vec<ValueId> = ir.values_before(action).into_iter().filter(|&value| ir.values[value].words.is_distinctive()).collect();
+    let values: Vec<ValueId> =
+        ir.values_before(action).into_iter().filter(|&value| ir.values[value].words.is_distinctive()).collect();
     with_markers(ir, text, &values).0
 }
 

@@ -21,6 +21,10 @@ pub(super) fn tell_namesakes_apart(ir: &mut Ir) -> Vec<Refusal> {
             match identify(ir, id, &mut element) {
                 Ok(()) => ir.actions[id].elements[slot] = element,
                 Err(_) if ir.actions[id].only_looks() && !ir.actions[id].reads() => ir.actions[id].elements.clear(),
+                // The next step waits for its target, and says so if it does not come.
+                Err(_) if ir.actions[id].tool == "hover" && ir.actions[id].outcome.optional => {
+                    ir.actions[id].fate = Fate::Void
+                }
                 Err(cause) => refusals.push(ir.actions[id].refusal(cause)),
             }
         }

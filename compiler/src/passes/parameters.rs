@@ -59,7 +59,8 @@ pub(super) fn declare(ir: &mut Ir, lifted: &[(String, SecretString)]) -> Result<
                     )),
                 };
                 // Pages repeat a file's name, never its path.
-                let name = path.as_ref().and_then(|path| path.expose_secret().rsplit(['/', '\\']).next().map(str::to_owned));
+                let name =
+                    path.as_ref().and_then(|path| path.expose_secret().rsplit(['/', '\\']).next().map(str::to_owned));
                 add_value(ir, name.or(ir.actions[id].outcome.file_name.clone()).as_deref(), Some(id));
                 Some(workflow::Action::UploadFile { file })
             }
@@ -68,7 +69,14 @@ pub(super) fn declare(ir: &mut Ir, lifted: &[(String, SecretString)]) -> Result<
                 let (stem, _) = naming::for_field(&field, |source| !table && !ir.shows_a_value(source, id));
                 let value = add_value(ir, Some(text.expose_secret()).filter(|_| !table), Some(id));
                 ir.values[value].is_output = true;
-                let output = name_value(ir, value, stem.as_deref().unwrap_or(if table { "table" } else { "text" }), None, ParameterKind::Text).id;
+                let output = name_value(
+                    ir,
+                    value,
+                    stem.as_deref().unwrap_or(if table { "table" } else { "text" }),
+                    None,
+                    ParameterKind::Text,
+                )
+                .id;
                 Some(if table { workflow::Action::ReadTable { output } } else { workflow::Action::ReadText { output } })
             }
             Intent::Ready(_) | Intent::Drag | Intent::Unsupported(_) => None,
@@ -117,7 +125,8 @@ fn field_value(ir: &mut Ir, id: ActionId, typed: Option<&str>, kind: ParameterKi
         ir.actions[at].target() == Some(&field) && ir.url_of(at).map(Url::path) == ir.url_of(id).map(Url::path)
     };
     let known = ir.values.iter().enumerate().find_map(|(index, value)| {
-        let repeats = typed.is_some_and(|typed| value.is(typed)) && (value.is_output || value.entered_by.is_none_or(same_field));
+        let repeats =
+            typed.is_some_and(|typed| value.is(typed)) && (value.is_output || value.entered_by.is_none_or(same_field));
         Some((index, value.marker().filter(|_| repeats)?))
     });
     let (value, marker) = known.unwrap_or_else(|| {

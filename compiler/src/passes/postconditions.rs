@@ -6,8 +6,8 @@ use super::records::Records;
 use super::{flow, vocabulary};
 use crate::ir::{ActionId, Fate, Intent, Ir};
 use crate::scope::{decoded, web_url};
-use crate::trace::evidence::{REDACTED, Request};
 use crate::text;
+use crate::trace::evidence::{REDACTED, Request};
 use crate::words::{Words, has_digit};
 use crate::workflow::{ANY_NUMBER, ANY_WORDS, Action, Expected, ExpectedKind, Part, Template, Write};
 
@@ -88,7 +88,13 @@ const PROMPT_MS: u64 = 400;
 
 fn writes_to_expect(ir: &Ir, id: ActionId, writes: &[Request], is_last: bool, records: &Records) -> Vec<Write> {
     let family = |request: &Request| records.scope(&web_url(&request.url)?);
-    let others = || ir.actions.iter().enumerate().filter(|(other, _)| *other != id).flat_map(|(_, other)| other.outcome.writes.iter().flatten());
+    let others = || {
+        ir.actions
+            .iter()
+            .enumerate()
+            .filter(|(other, _)| *other != id)
+            .flat_map(|(_, other)| other.outcome.writes.iter().flatten())
+    };
     let is_own = |request: &&Request| {
         let only_here = || others().all(|other| family(other) != family(request));
         is_last || (!ir.actions[id].only_fills() && (request.after_ms <= PROMPT_MS || only_here()))
@@ -147,9 +153,8 @@ fn pattern(ir: &Ir, id: ActionId, text: &str) -> Template {
     let is_cut = text.chars().count() >= 99;
     let text = text::clean(&text.replace([ANY_NUMBER, ANY_WORDS], " "), 100);
     let (marked, _) = flow::with_markers(ir, &text, &distinctive);
-    let from_a_value = |word: &str| {
-        word.len() >= 3 && values.iter().any(|&value| ir.values[value].words.has_word(word))
-    };
+    let from_a_value =
+        |word: &str| word.len() >= 3 && values.iter().any(|&value| ir.values[value].words.has_word(word));
     let mut pattern = Template::default();
     for part in marked.parts() {
         match part {
@@ -160,7 +165,11 @@ fn pattern(ir: &Ir, id: ActionId, text: &str) -> Template {
                     words if words.as_slice().iter().all(|word| has_digit(word)) && !words.is_empty() => {
                         ANY_NUMBER.to_string()
                     }
-                    words if has_digit(token) || token.contains(REDACTED) || words.as_slice().iter().any(|word| from_a_value(word)) => {
+                    words
+                        if has_digit(token)
+                            || token.contains(REDACTED)
+                            || words.as_slice().iter().any(|word| from_a_value(word)) =>
+                    {
                         ANY_WORDS.to_string()
                     }
                     _ => token.to_owned(),

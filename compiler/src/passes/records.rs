@@ -24,7 +24,8 @@ impl Records {
             let opened = matches!(&action.intent, Intent::Ready(step) if step.url().is_some());
             let frames = action.elements.iter().filter_map(|element| element.frame.as_ref());
             let forms = action.elements.iter().filter_map(|element| element.form_action.as_ref());
-            let writes: Vec<Url> = action.outcome.writes.iter().flatten().filter_map(|write| scope::web_url(&write.url)).collect();
+            let writes: Vec<Url> =
+                action.outcome.writes.iter().flatten().filter_map(|write| scope::web_url(&write.url)).collect();
             for url in link.into_iter().chain(frames).chain(ir.url_after(id)).chain(forms).chain(&writes) {
                 // The server, not the workflow, chose this address, so a number in it may be a new record's.
                 let chosen = picked || (link.map(Url::path) != Some(url.path()) && !opened);

@@ -2,8 +2,8 @@
 
 use url::Url;
 
-use super::{flow, postconditions};
 use super::records::Records;
+use super::{flow, postconditions};
 use crate::error::Note;
 use crate::ir::{ActionId, Element, Intent, Ir};
 use crate::scope::Origin;
@@ -40,7 +40,12 @@ pub(super) fn assemble(ir: &mut Ir, name: Option<&str>) -> Workflow {
         updated_at: run.ended_at,
         source: Source { run_id: run.id.clone(), webbrain_version: run.webbrain_version.clone() },
         start,
-        parameters: ir.values.iter().filter(|value| !value.is_output).filter_map(|value| value.parameter.clone()).collect(),
+        parameters: ir
+            .values
+            .iter()
+            .filter(|value| !value.is_output)
+            .filter_map(|value| value.parameter.clone())
+            .collect(),
         always_warns_on_close: run.always_warns_on_close,
         stats: Stats {
             source_tool_count: run.tool_count,
@@ -93,6 +98,7 @@ fn target(ir: &Ir, id: ActionId, element: &Element, records: &Records) -> Target
     });
     Target {
         href,
+        dialog: element.target.dialog.as_ref().map(|title| flow::with_values_marked(ir, id, &title.to_string())),
         after: element.target.after.clone().filter(|_| element.target.row.is_none()),
         form_of: element.form_of.map(|typing| ir.step_id(typing)),
         form_action: element.form_action.as_ref().and_then(|url| records.scope(url)),

@@ -24,7 +24,11 @@ pub(super) fn build(ir: &mut Ir) -> Vec<Refusal> {
             target.has_identity()
                 || target.focused
                 || target.role.is_some()
-                || target.tag.as_deref().is_some_and(|tag| !["div", "span"].contains(&tag)) || element.seen.is_some() || !target.selectors.is_empty() || target.row.is_some() || target.input_type.is_some()
+                || target.tag.as_deref().is_some_and(|tag| !["div", "span"].contains(&tag))
+                || element.seen.is_some()
+                || !target.selectors.is_empty()
+                || target.row.is_some()
+                || target.input_type.is_some()
         };
         if action.only_looks() && !action.reads() {
             // What is scrolled into view does not matter to a replay that finds targets wherever they are.
@@ -46,7 +50,10 @@ fn add_tree_evidence(ir: &Ir, id: ActionId, element: &mut Element) {
     let (tree, target) = (&ir.views[view].tree, &mut element.target);
     let node = &tree.nodes[index];
     // The latest read has the name. A fuller one, since the last action, shows more of what stands around it.
-    let as_recent = (0..view).rev().take_while(|&earlier| ir.views[earlier].position == ir.views[view].position).filter_map(showing);
+    let as_recent = (0..view)
+        .rev()
+        .take_while(|&earlier| ir.views[earlier].position == ir.views[view].position)
+        .filter_map(showing);
     element.place = as_recent.chain([(view, index)]).max_by_key(|&(view, _)| ir.views[view].tree.nodes.len());
 
     if element.seen.is_some() {

@@ -70,10 +70,37 @@ pub(super) fn is_search_field(field: &Target) -> bool {
 /// Whether a control's name is an answer to a banner that nobody asked for.
 pub(super) fn dismisses(name: &str) -> bool {
     const ANSWERS: &[&str] = &[
-        "accept", "agree", "allow", "reject", "decline", "deny", "close", "dismiss", "ok", "okay", "got", "understand",
-        "understood", "thanks", "later", "skip", "not", "necessary", "essential", "x", "akzeptieren", "ablehnen",
-        "schliessen", "accepter", "refuser", "fermer", "aceptar", "rechazar", "cerrar",
+        "accept",
+        "agree",
+        "allow",
+        "reject",
+        "decline",
+        "deny",
+        "close",
+        "dismiss",
+        "ok",
+        "okay",
+        "got",
+        "understand",
+        "understood",
+        "thanks",
+        "later",
+        "skip",
+        "not",
+        "necessary",
+        "essential",
+        "x",
+        "akzeptieren",
+        "ablehnen",
+        "schliessen",
+        "accepter",
+        "refuser",
+        "fermer",
+        "aceptar",
+        "rechazar",
+        "cerrar",
     ];
     let words = Words::of(name);
-    words.as_slice().len() <= 5 && (words.is_empty() || words.as_slice().iter().any(|word| ANSWERS.contains(&word.as_str())))
+    words.as_slice().len() <= 5
+        && (words.is_empty() || words.as_slice().iter().any(|word| ANSWERS.contains(&word.as_str())))
 }

@@ -65,6 +65,8 @@ pub struct Element {
     /// The name of the button or link before it.
     pub after: Option<String>,
     pub in_overlay: bool,
+    /// The title of the dialog that it is in.
+    pub dialog: Option<String>,
     pub frame: Option<String>,
     /// The tags of the components whose shadow roots it is in, outermost first.
     pub shadow_hosts: Vec<String>,
@@ -113,7 +115,8 @@ impl Element {
         let field = |text: Option<&str>| text.and_then(crate::text::field);
         let is_select = self.tag == "select";
         Target {
-            role: field(Some(&self.role)).map(|role| if role == "searchbox" || role == "spinbutton" { "textbox".into() } else { role }),
+            role: field(Some(&self.role))
+                .map(|role| if role == "searchbox" || role == "spinbutton" { "textbox".into() } else { role }),
             name: field(self.main_name()).filter(|_| !is_select).map(|name| name.as_str().into()),
             label: field(self.name(NameSource::Label).or(self.main_name().filter(|_| is_select))),
             id: field(Some(&self.id)),
@@ -125,6 +128,9 @@ impl Element {
             tag: field(Some(&self.tag)),
             autocomplete: field(Some(&self.autocomplete)).filter(|token| token != "off" && token != "on"),
             in_overlay: self.in_overlay,
+            dialog: field(self.dialog.as_deref())
+                .filter(|title| !title.contains(REDACTED))
+                .map(|title| title.as_str().into()),
             scrolls: self.scrolled_to,
             ..Target::default()
         }

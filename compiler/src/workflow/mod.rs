@@ -158,7 +158,12 @@ impl Workflow {
     pub fn json_schema() -> String {
         let mut schema = schemars::schema_for!(Self).to_value();
         // Only `args` is closed; a step may have further fields.
-        for tool in schema["$defs"]["Step"]["oneOf"].as_array_mut().into_iter().flatten().filter_map(|tool| tool.as_object_mut()) {
+        for tool in schema["$defs"]["Step"]["oneOf"]
+            .as_array_mut()
+            .into_iter()
+            .flatten()
+            .filter_map(|tool| tool.as_object_mut())
+        {
             tool.remove("additionalProperties");
         }
         schema["$defs"]["Step"].as_object_mut().map(|step| step.remove("unevaluatedProperties"));
@@ -187,7 +192,7 @@ impl Workflow {
         move_scope(&mut self.start.scope);
         for step in &mut self.steps {
             let writes = step.expected.writes.iter_mut().map(|write| &mut write.url);
-step.scope.iter_mut().chain(&mut step.expected.page).chain(writes).for_each(move_scope);
+            step.scope.iter_mut().chain(&mut step.expected.page).chain(writes).for_each(move_scope);
             for target in step.targets_mut() {
                 target.frame.iter_mut().chain(&mut target.form_action).for_each(move_scope);
                 target.href = target.href.take().map(|href| moved(&href).unwrap_or(href));

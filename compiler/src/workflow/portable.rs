@@ -31,7 +31,7 @@ impl fmt::Display for Extension {
             Self::Frame => f.write_str("acts inside a frame"),
             Self::WeakTarget => f.write_str("has a target with no name, label or id"),
             Self::Optional => f.write_str("is optional"),
-Self::Dialog => f.write_str("answers a dialog"),
+            Self::Dialog => f.write_str("answers a dialog"),
         }
     }
 }
@@ -48,12 +48,17 @@ impl Step {
             }
             Action::TypeText(_)
             | Action::PressKeys { .. }
-            | Action::Hover {} | Action::DoubleClick {} | Action::ReadText { .. } | Action::ReadTable { .. }
+            | Action::Hover {}
+            | Action::DoubleClick {}
+            | Action::ReadText { .. }
+            | Action::ReadTable { .. }
             | Action::DragDrop { .. }
             | Action::NewTab { .. }
             | Action::DownloadFile { .. }
             | Action::UploadFile { .. } => return Some(Extension::Tool(self.action.tool())),
-            Action::WaitForElement { text, .. } if text.as_literal().is_none() => return Some(Extension::ParameterInTarget),
+            Action::WaitForElement { text, .. } if text.as_literal().is_none() => {
+                return Some(Extension::ParameterInTarget);
+            }
             _ if self.optional => return Some(Extension::Optional),
             _ if self.dialog.is_some() => return Some(Extension::Dialog),
             _ => {}

@@ -73,10 +73,15 @@ impl Workflow {
     fn check_references(&self, index: usize, path: &str) -> Result<(), ReadError> {
         let (step, earlier) = (&self.steps[index], &self.steps[..index]);
         let is_known = |id: &str| {
-            self.parameters.iter().any(|parameter| parameter.id == id) || earlier.iter().any(|step| step.action.output() == Some(id))
+            self.parameters.iter().any(|parameter| parameter.id == id)
+                || earlier.iter().any(|step| step.action.output() == Some(id))
         };
         let declared = |marker: &Marker, place: &str| {
-            require(is_known(&marker.id), &format!("{path}.{place}"), &format!("no parameter has the id \"{}\"", marker.id))
+            require(
+                is_known(&marker.id),
+                &format!("{path}.{place}"),
+                &format!("no parameter has the id \"{}\"", marker.id),
+            )
         };
         let refers_back = |id: &str, place: &str| {
             let known = earlier.iter().filter(|step| step.id == id).count() == 1;
@@ -89,9 +94,15 @@ impl Workflow {
         match &step.action {
             Action::UploadFile { file: FileSource::Parameter(marker) } => declared(marker, "args.file")?,
             Action::UploadFile { file: FileSource::Download { step } } => refers_back(step, "args.file")?,
-            Action::WaitForElement { text, .. } => text.markers().try_for_each(|marker| declared(marker, "args.text"))?,
+            Action::WaitForElement { text, .. } => {
+                text.markers().try_for_each(|marker| declared(marker, "args.text"))?
+            }
             Action::ReadText { output } | Action::ReadTable { output } => {
-                require(!output.is_empty() && !is_known(output), &format!("{path}.args.output"), "needs an id that no parameter or output has")?;
+                require(
+                    !output.is_empty() && !is_known(output),
+                    &format!("{path}.args.output"),
+                    "needs an id that no parameter or output has",
+                )?;
             }
             _ => {}
         }

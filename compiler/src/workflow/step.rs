@@ -259,9 +259,9 @@ impl Action {
             Self::TypeText(_) => "type_text",
             Self::PressKeys { .. } => "press_keys",
             Self::Hover {} => "hover",
-Self::DoubleClick {} => "double_click",
-Self::ReadText { .. } => "read_text",
-Self::ReadTable { .. } => "read_table",
+            Self::DoubleClick {} => "double_click",
+            Self::ReadText { .. } => "read_text",
+            Self::ReadTable { .. } => "read_table",
             Self::DragDrop { .. } => "drag_drop",
             Self::NewTab { .. } => "new_tab",
             Self::DownloadFile { .. } => "download_file",
@@ -274,7 +274,8 @@ Self::ReadTable { .. } => "read_table",
             || self.output().is_some()
             || matches!(
                 self,
-                Self::ClickAx {} | Self::DoubleClick {}
+                Self::ClickAx {}
+                    | Self::DoubleClick {}
                     | Self::SetChecked { .. }
                     | Self::Hover {}
                     | Self::DragDrop { .. }

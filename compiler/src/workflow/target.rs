@@ -60,6 +60,9 @@ pub struct Target {
     /// The element is in an open dialog, menu or list of options.
     #[serde(skip_serializing_if = "is_default")]
     pub in_overlay: bool,
+    /// The title of the dialog that the element is in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dialog: Option<Template>,
     /// The id of the step that typed into this element's form.
     #[serde(skip_serializing_if = "is_default")]
     pub form_of: Option<String>,
@@ -130,7 +133,12 @@ impl Target {
     }
 
     pub fn templates(&self) -> impl Iterator<Item = &Template> {
-        self.name.iter().chain(self.row.iter().map(|row| &row.text)).chain(&self.section).chain(&self.href_contains)
+        self.name
+            .iter()
+            .chain(self.row.iter().map(|row| &row.text))
+            .chain(&self.section)
+            .chain(&self.dialog)
+            .chain(&self.href_contains)
     }
 
     /// The plain-text fields that can repeat what a page shows or a person typed.

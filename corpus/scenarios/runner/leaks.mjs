@@ -16,7 +16,7 @@ const SHORTEST = 5;
 export function findLeaks({ recorded, replayed, secrets, coincidences }, folder) {
   const valuesOf = (/** @type {string[]} */ names) =>
     names.flatMap((name) => [recorded.values[name], replayed.values[name]]);
-  const values = valuesOf(Object.keys(recorded.values).filter((name) => !coincidences.includes(name)));
+  const names = Object.keys(recorded.values).filter((name) => !coincidences.includes(name));
   const home = existsSync(join(folder, 'home')) ? readdirSync(join(folder, 'home'), { recursive: true }) : [];
 
   /** @type {(files: string[], values: string[]) => string[]} */
@@ -28,7 +28,12 @@ export function findLeaks({ recorded, replayed, secrets, coincidences }, folder)
         return values.filter((value) => holds(text, value)).map((value) => `${file} holds ${JSON.stringify(value)}`);
       });
   return [
-    ...search(['workflow.json', 'compile.log', 'replay.log', ...home.map((file) => join('home', `${file}`))], values),
+    ...search(['workflow.json', 'compile.log', ...home.map((file) => join('home', `${file}`))], valuesOf(names)),
+    // A replay is never told the recorded values, so to it they are page text like any other.
+    ...search(
+      ['replay.log'],
+      names.map((name) => replayed.values[name]),
+    ),
     ...search(['trace.json', 'record.log'], valuesOf(secrets)),
   ];
 }

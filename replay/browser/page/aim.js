@@ -4,6 +4,7 @@ import { CONTROLS, isNativeField, stateOf, visiblePartsOf } from './describe.js'
 import { boxOf, closest, elementOf, focusedElement, holds, isShown, labelsOf, parentOf } from './dom.js';
 import { guard, listen } from './guard.js';
 import { scrollAround } from './scrolling.js';
+import { recordOf } from './surroundings.js';
 
 /** Input types that take no typed text; their value is set. */
 const SET_TYPES = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'];
@@ -87,7 +88,9 @@ function reach(element, gesture) {
 
 /** @param {Element} element @param {Gesture} gesture */
 function takeFocus(element, gesture) {
-  if (focusedElement() !== element) /** @type {HTMLElement} */ (element).focus({ preventScroll: true });
+  // A frame's body is its active element even while the frame has no focus.
+  if (focusedElement() !== element || !document.hasFocus())
+    /** @type {HTMLElement} */ (element).focus({ preventScroll: true });
   if (focusedElement() !== element) return false;
   if (gesture !== 'replace' && gesture !== 'append') return true;
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
@@ -115,12 +118,16 @@ export function aim(handle, gesture) {
     return { obstacle: 'unfocusable' };
   const focused = focusedElement();
   listen(element.getRootNode() === document ? window : element.getRootNode());
+  const record = recordOf(element) ?? element;
+  const says = () => `${element.getAttribute('href')} ${element.ariaLabel} ${record.textContent}`;
+  const said = says();
   const leavesField = gesture === 'click' && focused !== element && focused !== null && guard.announced.has(focused);
   guard.armed = {
     targets: [element, ...labelsOf(element)],
     submit: gesture === 'submit',
     dragging: gesture === 'drag',
     leavesField,
+    isUnchanged: gesture === 'click' ? () => says() === said : undefined,
   };
   Object.assign(aimed, { element, gesture, at: element.getBoundingClientRect() });
   return {

@@ -1,7 +1,7 @@
 // What the driver may call. It lives in an isolated world, which the page's own scripts cannot reach.
 import { aim, aimThrough, aimedElement, release, scroll, set } from './aim.js';
 import { changed, wake } from './changes.js';
-import { guard } from './guard.js';
+import { guard, isDragging } from './guard.js';
 import { look } from './look.js';
 
 /** @typedef {import('./look.js').Query} Query */
@@ -23,6 +23,7 @@ Object.assign(globalThis, {
     aim,
     aimThrough,
     aimedElement,
+    isDragging,
     scroll,
     set,
     wake,

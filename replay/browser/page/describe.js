@@ -2,6 +2,7 @@
 import { ariaName, contentName } from './accname.js';
 import { clean, closest, handleOf, isShown, labelsOf } from './dom.js';
 import { isEditor, kindOf, roleOf } from './roles.js';
+import { dialogTitle } from './surroundings.js';
 
 export const CONTROLS =
   'a,button,input:not([type=hidden]),select,textarea,summary,[contenteditable]:not([contenteditable=false]),[onclick],' +
@@ -81,7 +82,7 @@ export function visiblePartsOf(element) {
 export const formOf = (element) => /** @type {HTMLInputElement} */ (element).form ?? element.closest('form');
 
 /** Asks listeners.js, which runs beside the page's own scripts. @param {Element} element */
-function listenersOf(element) {
+export function listenersOf(element) {
   const has = (/** @type {string} */ where) =>
     !element.dispatchEvent(new Event(`wbc-listeners-${where}`, { cancelable: true, composed: true }));
   // In a document that was there before the driver, nobody has watched the listeners being added.
@@ -136,6 +137,8 @@ export function describe(element) {
       form && submits
         ? ['name', 'value', 'formaction', 'onclick'].map((name) => element.getAttribute(name)).join('\n')
         : null,
-    frame: window === top ? null : location.href,
+    dialog: dialogTitle(element),
+    // A frame with no address of its own goes by its parent's.
+    frame: window === top ? null : location.protocol.startsWith('http') ? location.href : document.baseURI,
   };
 }

@@ -106,3 +106,8 @@ export function handleOf(element) {
 
 /** @param {{ node: number }} handle */
 export const elementOf = (handle) => numbered[handle.node]?.deref();
+
+// A new tab keeps its window when its first page replaces the empty one, and with it this script's listeners.
+const instance = {};
+Reflect.set(globalThis, 'wbcInstance', instance);
+export const isSuperseded = () => Reflect.get(globalThis, 'wbcInstance') !== instance;

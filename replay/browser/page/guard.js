@@ -2,6 +2,7 @@
 // element that moved or was replaced after the aim is never hit by mistake.
 import { accessibleName } from './accname.js';
 import { formOf } from './describe.js';
+import { isSuperseded } from './dom.js';
 
 const POINTER = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
 const KEYBOARD = ['keydown', 'keypress', 'beforeinput'];
@@ -14,6 +15,8 @@ const UNCLAIMED_MS = 2000;
  * @property {boolean} [submit] Send the form where Enter alone would not.
  * @property {boolean} [dragging] Only the press is checked.
  * @property {boolean} [leavesField] The press takes the focus from a field, whose message may then move the target.
+ * @property {() => boolean} [isUnchanged] A list may give the same element to another record as the pointer arrives.
+ * @property {Event} [dragStart]
  * @property {'hit' | 'missed'} [first] Where the first event went.
  * @property {boolean} [clicked]
  * @property {string} [refusedBy]
@@ -37,13 +40,13 @@ function stop(event) {
 /** @param {Event} event */
 function check(event) {
   const { armed } = guard;
-  if (!event.isTrusted) return;
+  if (!event.isTrusted || isSuperseded()) return;
   if (!armed) {
     if (!guard.claimed && performance.now() - born < UNCLAIMED_MS) stop(event);
     return;
   }
   const hit = event.composedPath().some((each) => armed.targets.includes(each));
-  armed.first ??= hit ? 'hit' : 'missed';
+  armed.first ??= hit && (armed.isUnchanged?.() ?? true) ? 'hit' : 'missed';
   // Once a key or click has arrived, what the browser derives from it, such as a label's click, goes where it goes.
   const derived =
     armed.clicked ||
@@ -64,6 +67,14 @@ function noteInvalid(event) {
   if (guard.armed && field instanceof Element)
     guard.armed.refusedBy ??= accessibleName(field) || field.getAttribute('name') || 'a field';
 }
+
+/** @param {Event} event */
+function noteDrag(event) {
+  if (guard.armed) guard.armed.dragStart = event;
+}
+
+/** Whether the browser's own drag and drop has begun. */
+export const isDragging = () => guard.armed?.dragStart?.defaultPrevented === false;
 
 /** Enter sends a form only from a one-line field, and only if the form has a button or no other field. @param {Event} event */
 function submitWhereEnterWouldNot(event) {
@@ -90,6 +101,7 @@ function dropRepeatedChange(event) {
 export function listen(root = window) {
   for (const type of [...POINTER, ...KEYBOARD]) addEventListener(type, check, true);
   addEventListener('keydown', submitWhereEnterWouldNot);
+  addEventListener('dragstart', noteDrag, true);
   root.addEventListener('invalid', noteInvalid, true);
   root.addEventListener('change', dropRepeatedChange, true);
 }

@@ -1,7 +1,7 @@
 // One report of what the document shows.
 import { accessibleName } from './accname.js';
 import { beginLook, quietMs } from './changes.js';
-import { stateOf } from './describe.js';
+import { listenersOf, stateOf } from './describe.js';
 import { all, elementOf, isShown } from './dom.js';
 import { headingElements, isAlert, messageElements, messageText, spellingsOf } from './messages.js';
 import { find } from './search.js';
@@ -29,6 +29,12 @@ function currentField(handle) {
     keys.every((key) => other.getAttribute(key) === field.getAttribute(key)),
   );
   return twins.length === 1 && field.matches('[name],[id]') ? twins[0] : undefined;
+}
+
+/** @param {{ node: number }} handle */
+function isListenedTo(handle) {
+  const field = currentField(handle);
+  return field !== undefined && listenersOf(field) === 'near';
 }
 
 export function objectsToClosing() {
@@ -65,6 +71,7 @@ export function look(query) {
       invalid: all('[aria-invalid=true]').filter(isShown).map(accessibleName),
     }),
     fields,
+    listened: query.search?.kind === 'field' ? [] : query.fields.filter(isListenedTo),
     headings: query.headings ? spellingsOf(headingElements()) : [],
     quietMs: quietMs(),
     timersFromInput: hasTimers('input'),

@@ -1,6 +1,7 @@
 // A coarse and quick filter over the document. The resolver decides; this only keeps its input small.
+import { contentName } from './accname.js';
 import { CONTROLS, describe, textBefore, visiblePartsOf } from './describe.js';
-import { all, closest, focusedElement, fold, labelsOf, roots } from './dom.js';
+import { all, closest, focusedElement, fold, handleOf, labelsOf, parentOf, roots } from './dom.js';
 import { captionsOf, reading } from './reading.js';
 import { explore } from './scrolling.js';
 import { select } from './selectors.js';
@@ -38,7 +39,8 @@ const MOST = 200;
 
 /** The texts that may name the element, without working out any style. @param {Element} element */
 function roughNames(element) {
-  const texts = [element.textContent ?? ''];
+  // An element with no text may have some from a style sheet.
+  const texts = [element.textContent || (element.matches('i,span,a,button') ? contentName(element) : '')];
   for (const { name, value } of element.attributes) {
     if (/^(aria-label|aria-placeholder|placeholder|title|alt|value)$/.test(name)) texts.push(value);
     if (name === 'aria-labelledby')
@@ -102,14 +104,16 @@ export function find(search) {
     return { candidates: select(search.selectors).slice(0, MOST).map(describe), overflow: false };
   const reads = search.kind === 'text' || search.kind === 'table';
   const tags =
-    search.tag && (search.kind === 'any' || reads || !search.names.length) ? `,${CSS.escape(search.tag)}` : '';
+    search.tag && (search.kind === 'any' || reads || !search.names.length || (search.plainText && search.tag !== 'div'))
+      ? `,${CSS.escape(search.tag)}`
+      : '';
   const ids = search.id ? `,#${CSS.escape(search.id)}` : '';
   const focused = focusedElement();
   const pool = search.focused ? (focused ? [focused] : []) : all(SELECTORS[search.kind] + tags + ids);
   const plain = new Set(search.plainText && !search.focused ? plainElements(search.names) : []);
   for (const element of pool) plain.delete(element);
 
-  const rank = (/** @type {Element} */ element) => {
+  const weigh = (/** @type {Element} */ element) => {
     const texts = !search.names.length
       ? []
       : reads
@@ -118,11 +122,9 @@ export function find(search) {
     const byName = search.names.length ? Math.max(...search.names.map((words) => closeness(texts, words))) : 1;
     const has = (/** @type {string} */ name, /** @type {string | null} */ value) =>
       value && element.getAttribute(name) === value;
-    return has('id', search.id) || has('name', search.fieldName) ? 3 : byName;
+    return { element, byName, rank: has('id', search.id) || has('name', search.fieldName) ? 3 : byName };
   };
-  let matches = [...pool, ...plain]
-    .map((element) => ({ element, rank: rank(element) }))
-    .filter((match) => match.rank > 0);
+  let matches = [...pool, ...plain].map(weigh).filter((match) => match.rank > 0);
   const matched = new Set(matches.map((match) => match.element));
   // Text inside a control is that control's name, not a second candidate.
   const isInsideControl = (/** @type {Element} */ element) =>
@@ -131,11 +133,16 @@ export function find(search) {
 
   const best = matches.reduce((most, match) => Math.max(most, match.rank), 0);
   if (matches.length > FEW) matches = matches.filter((match) => match.rank === best);
-  const rows =
-    search.row &&
-    rowFinder(
-      matches.filter((match) => match.rank === best && !plain.has(match.element)).map((match) => match.element),
-    );
+  /** The outermost match that says no more than this one, and so is the same thing. @param {Element} element @returns {Element} */
+  const outermost = (element) => {
+    const above = closest(parentOf(element), (each) => matched.has(each) || each.textContent !== element.textContent);
+    return above && matched.has(above) && above.textContent === element.textContent && element.textContent
+      ? outermost(above)
+      : element;
+  };
+  const bestByName = matches.reduce((most, match) => Math.max(most, match.byName), 0);
+  const namesakes = matches.filter((match) => match.byName === bestByName).map((match) => outermost(match.element));
+  const rows = search.row && rowFinder([...new Set(namesakes)]);
   let elements = matches.map((match) => match.element);
   const rowWords = search.row;
   if (rows && rowWords && elements.length > FEW) {
@@ -145,6 +152,7 @@ export function find(search) {
   if (elements.length > MOST) elements = elements.filter((element) => visiblePartsOf(element).length);
   const candidates = elements.slice(0, MOST).map((element) => ({
     ...describe(element),
+    outermost: handleOf(outermost(element)).node,
     ...(reads && reading(element, search.kind)),
     row: rows ? rows.cells(element) : [],
     section: search.section ? headingOver(element) : null,

@@ -1,5 +1,5 @@
 // What stands around an element: its row, its heading, and the control before it.
-import { accessibleName } from './accname.js';
+import { accessibleName, ariaName } from './accname.js';
 import { all, childrenOf, clean, closest, holds, isShown, parentOf } from './dom.js';
 
 export const HEADINGS = 'h1,h2,h3,h4,h5,h6,legend,[role=heading]';
@@ -90,8 +90,26 @@ function lastBefore(element, others) {
 
 /** @param {Element} element */
 export function headingOver(element) {
-  const heading = lastBefore(element, all(HEADINGS));
+  // A heading ends with its container, or with the one around its own wrapper.
+  const reaches = (/** @type {Element} */ heading) => {
+    const wrapper = heading.parentElement;
+    const isOnlyWrapper =
+      wrapper && !heading.matches('legend') && !wrapper.querySelector('input,select,textarea,p,table,ul');
+    return holds((isOnlyWrapper ? wrapper.parentElement : wrapper) ?? heading, element);
+  };
+  const heading = lastBefore(element, all(HEADINGS).filter(reaches));
   return heading ? clean(heading.textContent) : null;
+}
+
+/** What the dialog around the element says first, which tells it from another with the same buttons. @param {Element} element */
+export function dialogTitle(element) {
+  const dialog = closest(element, (above) =>
+    above.matches('dialog,[role=dialog],[role=alertdialog],[aria-modal=true]'),
+  );
+  return (
+    dialog &&
+    (ariaName(dialog) || clean(dialog.querySelector(HEADINGS)?.textContent) || cellsOf(dialog, element)[0] || null)
+  );
 }
 
 /** @param {Element} element */

@@ -43,3 +43,23 @@ pub(crate) static RECORD: LazyLock<String> = LazyLock::new(|| joined(MODULES.ite
 
 /// Runs beside the page's own scripts.
 pub(crate) const MAIN_WORLD: &str = concat!(include_str!("../page/timers.js"), include_str!("../page/listeners.js"));
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Joined, the modules share one scope, where a second function of a name silently replaces the first.
+    #[test]
+    fn the_modules_can_be_joined() {
+        let mut names = std::collections::HashSet::new();
+        for line in MODULES.iter().chain(RECORDER_MODULES).flat_map(|module| module.lines()) {
+            assert!(!line.starts_with("import ") || line.ends_with(';'), "an import must fit on one line: {line}");
+            let declaration = line.trim_start_matches("export ").trim_start_matches("async ");
+            let name = ["function ", "const ", "let "]
+                .iter()
+                .find_map(|keyword| declaration.strip_prefix(keyword)?.split([' ', '(']).next());
+            assert!(name.is_none_or(|name| names.insert(name)), "declared twice: {line}");
+        }
+        assert!(names.contains("look"));
+    }
+}

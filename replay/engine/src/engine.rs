@@ -67,16 +67,28 @@ impl Engine {
         &self,
         job: Job,
         operator: &mut impl Operator,
-        interrupt: impl Future<Output = ()>) -> RunResult {
+        interrupt: impl Future<Output = ()>,
+    ) -> RunResult {
         self.run(job, Purpose::Replay, operator, interrupt).await.0
     }
 
     /// Replays the job while recording it, and also gives the trace.
-    pub async fn rehearse(&self, job: Job, operator: &mut impl Operator, interrupt: impl Future<Output = ()>) -> (RunResult, Option<String>) {
+    pub async fn rehearse(
+        &self,
+        job: Job,
+        operator: &mut impl Operator,
+        interrupt: impl Future<Output = ()>,
+    ) -> (RunResult, Option<String>) {
         self.run(job, Purpose::Record, operator, interrupt).await
     }
 
-    async fn run(&self, job: Job, purpose: Purpose, operator: &mut impl Operator, interrupt: impl Future<Output = ()>) -> (RunResult, Option<String>) {
+    async fn run(
+        &self,
+        job: Job,
+        purpose: Purpose,
+        operator: &mut impl Operator,
+        interrupt: impl Future<Output = ()>,
+    ) -> (RunResult, Option<String>) {
         let began = Instant::now();
         let settings = Settings {
             start: job.start_url.clone().map_or(Start::OpenTab, Start::At),
@@ -116,7 +128,10 @@ impl Engine {
 
     async fn carry_out(
         &self,
-        command: Command, job: &Job, purpose: Purpose, session: &mut Option<Session>,
+        command: Command,
+        job: &Job,
+        purpose: Purpose,
+        session: &mut Option<Session>,
         operator: &mut impl Operator,
     ) -> Result<Event, Failure> {
         if let Command::Ask(question) = &command {
@@ -141,7 +156,9 @@ impl Engine {
 
     pub(crate) async fn browser(&self) -> Result<Browser, BrowserError> {
         match &self.browser {
-            &BrowserChoice::Launch { headed } => Browser::launch(&Launch { executable: find_browser(headed)?, headed }).await,
+            &BrowserChoice::Launch { headed } => {
+                Browser::launch(&Launch { executable: find_browser(headed)?, headed }).await
+            }
             BrowserChoice::Attach(address) => Browser::attach(address).await,
         }
     }

@@ -36,14 +36,21 @@ pub enum RecordError {
 
 impl Engine {
     /// Records until `interrupt` resolves or the browser is gone, and gives the number of actions.
-    pub async fn record(&self, start: Option<Url>, downloads: PathBuf, sink: &mut impl TraceSink, interrupt: impl Future<Output = ()>) -> Result<usize, RecordError> {
+    pub async fn record(
+        &self,
+        start: Option<Url>,
+        downloads: PathBuf,
+        sink: &mut impl TraceSink,
+        interrupt: impl Future<Output = ()>,
+    ) -> Result<usize, RecordError> {
         let mut interrupt = std::pin::pin!(interrupt);
         let started_at = crate::unix_ms();
         let open = async {
             let browser = self.browser().await?;
             let mut driver = browser.first_tab(Purpose::Record, downloads).await?;
             if let Some(url) = start
-                && let Delivery::Sent(Receipt { network_error: Some(error), .. }) = driver.dispatch(&Input::Open(url), &Query::default(), OPEN_LIMIT).await?
+                && let Delivery::Sent(Receipt { network_error: Some(error), .. }) =
+                    driver.dispatch(&Input::Open(url), &Query::default(), OPEN_LIMIT).await?
             {
                 return Err(RecordError::Unreachable(error));
             }

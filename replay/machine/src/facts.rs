@@ -118,6 +118,10 @@ pub struct Candidate {
     /// The name of the button or link before it, if it has rivals.
     pub after: Option<String>,
     pub layer: Layer,
+    /// The title of the dialog that it is in.
+    pub dialog: Option<String>,
+    /// The node of the outermost candidate that says no more than this one does, and so is the same thing.
+    pub outermost: Option<u32>,
     pub form: Option<Handle>,
     pub form_action: Option<String>,
     pub listeners: Listeners,
@@ -167,6 +171,8 @@ pub struct Page {
     pub explored: bool,
     /// The queried fields that are still there.
     pub fields: Vec<(Handle, FieldState)>,
+    /// Those of them that the page listens to.
+    pub listened: Vec<Handle>,
     pub headings: Vec<String>,
     pub statuses: Vec<String>,
     pub alerts: Vec<String>,

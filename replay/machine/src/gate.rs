@@ -81,7 +81,7 @@ fn capabilities(action: &Action) -> &'static [Capability] {
         Action::DownloadFile { .. } => &[Capability::Download],
         Action::UploadFile { .. } => &[Capability::Upload],
         Action::Scroll { .. } | Action::WaitForElement { .. } | Action::Hover {} => &[],
-Action::ReadText { .. } | Action::ReadTable { .. } => &[],
+        Action::ReadText { .. } | Action::ReadTable { .. } => &[],
     }
 }
 

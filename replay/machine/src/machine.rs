@@ -19,7 +19,7 @@ use wbc_compiler::scope::{Origin, web_url};
 use wbc_compiler::workflow::{Action, DialogKind};
 
 use self::phase::{Phase, Watch};
-use crate::facts::{OpenDialog, Page, Query, Report, Timing};
+use crate::facts::{Listeners, OpenDialog, Page, Query, Report, Timing};
 use crate::gate::{self, Consent, Gate, Question};
 use crate::outcome::{StepReport, StepStatus};
 use crate::pattern::Pattern;
@@ -197,7 +197,9 @@ impl Machine {
 
     fn effect_query(&self, attempt: &Attempt) -> Query {
         let (own, ahead) = (attempt.query(&self.run), self.query_ahead(attempt).unwrap_or_default());
-        Query { search: ahead.search, headings: own.headings || ahead.headings,
+        Query {
+            search: ahead.search,
+            headings: own.headings || ahead.headings,
             messages: own.messages || ahead.messages,
             frames: own.frames || ahead.frames,
             ..own
@@ -376,7 +378,11 @@ impl Machine {
                 self.look(Watch::Target, Duration::ZERO)
             }
             seek::Verdict::EnterAgain(index) if self.count_reset(index) => {
-                self.run.entered.retain(|entered| entered.step != index);
+                // Code that came late takes the text that it finds for unchanged, unless it is typed key by key.
+                let undone: Vec<Entered> = self.run.entered.extract_if(.., |entered| entered.step == index).collect();
+                self.run
+                    .typing_by_keys
+                    .extend(undone.iter().filter(|entered| !entered.was_heard).map(|entered| entered.field));
                 self.go_back_to(index)
             }
             seek::Verdict::EnterAgain(index) => self.stop(Problem::ValueLost(self.run.step(index).id.clone())),
@@ -403,8 +409,10 @@ impl Machine {
     fn should_type_again(&mut self, attempt: &Attempt, page: &Page) -> bool {
         let Some(field) = &attempt.plan.element else { return false };
         let is_safe = !attempt.plan.writes && !self.run.traffic.wrote_since(self.run.traffic.inputs());
-        let is_worth_it = page.field(field.handle) == Some(&field.state) || !self.run.typing_by_keys.contains(&field.handle);
-        let again = is_safe && is_worth_it && self.run.now - attempt.sent_at >= DOUBT_GRACE && self.count_reset(attempt.index);
+        let is_worth_it =
+            page.field(field.handle) == Some(&field.state) || !self.run.typing_by_keys.contains(&field.handle);
+        let again =
+            is_safe && is_worth_it && self.run.now - attempt.sent_at >= DOUBT_GRACE && self.count_reset(attempt.index);
         self.run.typing_by_keys.extend(again.then_some(field.handle));
         again
     }
@@ -432,7 +440,9 @@ impl Machine {
             self.seeker.drop_on = None;
             // A banner that was not there in its turn may have come since.
             let skipped = self.steps.iter().rposition(|step| step.status == StepStatus::Skipped);
-            if let Some(banner) = skipped.filter(|&banner| obstacle == Obstacle::Covered && self.resume.is_none() && self.count_reset(banner)) {
+            if let Some(banner) = skipped
+                .filter(|&banner| obstacle == Obstacle::Covered && self.resume.is_none() && self.count_reset(banner))
+            {
                 return self.go_back_to(banner);
             }
             return self.wait(Watch::Target, Problem::TargetBlocked(obstacle));
@@ -444,7 +454,11 @@ impl Machine {
     }
 
     fn journal(&mut self, mark: Mark, attempt: Box<Attempt>, then: impl FnOnce(Box<Attempt>) -> Phase) -> Command {
-        let entry = Entry { step: attempt.index, mark, write: attempt.plan.writes && !self.run.step(attempt.index).expected.no_write };
+        let entry = Entry {
+            step: attempt.index,
+            mark,
+            write: attempt.plan.writes && !self.run.step(attempt.index).expected.no_write,
+        };
         self.phase = then(attempt);
         Command::Journal(entry)
     }
@@ -488,6 +502,7 @@ impl Machine {
                     form,
                     wish: wish.clone(),
                     before,
+                    was_heard: element.listeners == Listeners::Near,
                     input: run.traffic.inputs(),
                 });
                 run.forms.extend(form.map(|form| (id, form)));
@@ -526,6 +541,10 @@ impl Machine {
             return self.seek_step(interrupted);
         }
         self.span = self.span.map(|(first, _)| (first, now));
-        if index + 1 < self.steps.len() { self.seek_step(Seeker::new(index + 1, now)) } else { self.watch(Watch::Saving) }
+        if index + 1 < self.steps.len() {
+            self.seek_step(Seeker::new(index + 1, now))
+        } else {
+            self.watch(Watch::Saving)
+        }
     }
 }

@@ -102,7 +102,7 @@ pub(crate) fn on_element(
         }
         (Action::PressKeys { key }, _) => Gesture::Press(*key),
         (Action::Hover {}, _) => Gesture::Hover,
-(Action::DoubleClick {}, _) => Gesture::DoubleClick,
+        (Action::DoubleClick {}, _) => Gesture::DoubleClick,
         (Action::DragDrop { .. }, _) => Gesture::DragTo(drop_on.ok_or(Problem::TargetMissing)?),
         (Action::Scroll { direction, amount }, _) => {
             Gesture::Scroll(*direction, amount.map_or(DEFAULT_SCROLL, |amount| amount as u32))

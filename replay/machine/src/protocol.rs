@@ -63,7 +63,11 @@ pub enum Gesture {
     DoubleClick,
     Hover,
     /// `by_keys` presses a key for each character, for masks that take nothing else.
-Fill { text: SecretString, replace: bool, by_keys: bool },
+    Fill {
+        text: SecretString,
+        replace: bool,
+        by_keys: bool,
+    },
     /// The option of a select with this index.
     Choose(usize),
     Press(Key),

@@ -59,6 +59,8 @@ pub(crate) enum Veto {
     Form,
     #[error("not in a dialog or menu")]
     Layer,
+    #[error("in another dialog")]
+    Dialog,
 }
 
 struct Fit<'a> {
@@ -122,7 +124,9 @@ fn do_the_same(one: &Candidate, other: &Candidate) -> bool {
         && one.form.is_some()
         && one.row == other.row
         && (&one.submits, one.form) == (&other.submits, other.form);
-    one.handle == other.handle || same_link || same_submission
+    let nested =
+        one.outermost.is_some() && (one.outermost, one.handle.document) == (other.outermost, other.handle.document);
+    one.handle == other.handle || nested || same_link || same_submission
 }
 
 fn judge<'a>(sought: &Sought, candidate: &'a Candidate, shown: &Page, page: &Url) -> Result<Fit<'a>, Veto> {
@@ -155,7 +159,10 @@ fn judge<'a>(sought: &Sought, candidate: &'a Candidate, shown: &Page, page: &Url
     require(kind_fits(sought, candidate, same_role, same_type), Veto::Kind)?;
     let frame = candidate.frame.as_deref().map_or(Some(page.clone()), web_url);
     let in_frame = |scope: &wbc_compiler::scope::Scope| frame.as_ref().is_some_and(|url| scope.matches(url));
-    require(target.frame.as_ref().map_or(candidate.frame.is_none() || !target.selectors.is_empty(), in_frame), Veto::Frame)?;
+    require(
+        target.frame.as_ref().map_or(candidate.frame.is_none() || !target.selectors.is_empty(), in_frame),
+        Veto::Frame,
+    )?;
     require(link.as_ref().is_none_or(|((_, family), live)| family.matches(live)), Veto::Address)?;
     let address_words =
         || Words::of(&decoded(candidate.href.as_deref().and_then(web_url).as_ref().map_or("", Url::path)));
@@ -169,9 +176,18 @@ fn judge<'a>(sought: &Sought, candidate: &'a Candidate, shown: &Page, page: &Url
     require(sought.form.zip(candidate.form).is_none_or(|(typed_into, own)| typed_into == own), Veto::Form)?;
     let sent_to = target.form_action.as_ref().zip(candidate.form_action.as_deref().and_then(web_url));
     require(sent_to.is_none_or(|(recorded, live)| recorded.matches(&live)), Veto::Form)?;
-    let is_under = target.under.as_deref().is_some_and(|heading| candidate.section.as_deref().is_some_and(|live| words::same(heading, live)));
-    let heading_is_elsewhere = |heading: &str| !is_under && shown.headings.iter().any(|live| words::same(heading, live));
-    require(!target.under.as_deref().is_some_and(heading_is_elsewhere) || holds_field_name && stable_id, Veto::Section)?;
+    let is_under = target
+        .under
+        .as_deref()
+        .is_some_and(|heading| candidate.section.as_deref().is_some_and(|live| words::same(heading, live)));
+    let heading_is_elsewhere =
+        |heading: &str| !is_under && shown.headings.iter().any(|live| words::same(heading, live));
+    require(
+        !target.under.as_deref().is_some_and(heading_is_elsewhere) || holds_field_name && stable_id,
+        Veto::Section,
+    )?;
+    let is_in = |(wanted, title): (&Wanted, &String)| wanted.likeness(title) >= Some(Likeness::SameWords);
+    require(sought.dialog.as_ref().zip(candidate.dialog.as_ref()).is_none_or(is_in), Veto::Dialog)?;
     require(!target.in_overlay || candidate.layer != Layer::Page, Veto::Layer)?;
     require(candidate.visible || sought.kind == Kind::File, Veto::Hidden)?;
 
@@ -200,7 +216,7 @@ fn judge<'a>(sought: &Sought, candidate: &'a Candidate, shown: &Page, page: &Url
         || (target.field_name.is_some() && !holds_field_name)
         || (sought.form.is_some() && !in_typed_form)
         || (target.under.is_some() && !is_under)
-|| (target.in_overlay && !in_overlay);
+        || (target.in_overlay && !in_overlay);
     let score = name_points + bonuses.iter().filter(|(earned, _)| *earned).map(|(_, points)| points).sum::<u32>();
     Ok(Fit { candidate, name, row, holds_field_name, score, drifted })
 }
@@ -216,7 +232,7 @@ fn has_role(candidate: &Candidate, recorded: &str) -> bool {
             "checkbox" => candidate.input_type == "checkbox",
             "label" => candidate.tag == "label",
             "none" | "presentation" => candidate.role == "generic",
-"generic" => PLAIN.contains(&candidate.role.as_str()) || candidate.tag == "summary",
+            "generic" => PLAIN.contains(&candidate.role.as_str()) || candidate.tag == "summary",
             _ => false,
         }
 }
@@ -236,7 +252,7 @@ fn best_name(sought: &Sought, candidate: &Candidate) -> Option<Likeness> {
     let likeness = |wanted: &Wanted, source, name: &str| match source {
         // A value that is only a part of the text, as in a highlighted match, names nothing.
         NameSource::OwnText | NameSource::Content if wanted.is_value => None,
-NameSource::OwnText if sought.target.text.is_some() => None,
+        NameSource::OwnText if sought.target.text.is_some() => None,
         NameSource::OwnText | NameSource::Near | NameSource::Content => {
             wanted.likeness(name).map(|likeness| likeness.min(Likeness::SameWords))
         }
@@ -272,7 +288,7 @@ fn survives_rewording(sought: &Sought, candidate: &Candidate, holds_field_name: 
                 && label_says_field_name()
         }
         Kind::Text | Kind::Table => stable_id,
-Kind::Press | Kind::Any => false,
+        Kind::Press | Kind::Any => false,
     }
 }
 

@@ -26,6 +26,8 @@ pub(crate) struct Entered {
     pub wish: Wish,
     /// What it held before the step.
     pub before: FieldState,
+    /// The page was listening to the field at the time.
+    pub was_heard: bool,
     /// The number of the input that entered it.
     pub input: u32,
 }
@@ -70,8 +72,8 @@ impl Run {
             downloads: Vec::new(),
             downloaded_by: HashMap::new(),
             tabs: Vec::new(),
-typing_by_keys: Vec::new(),
-outputs: Vec::new(),
+            typing_by_keys: Vec::new(),
+            outputs: Vec::new(),
             last_write_input: None,
             parsed: None,
         }

@@ -5,7 +5,6 @@ use std::time::Duration;
 use wbc_compiler::words::Words;
 use wbc_compiler::workflow::{Action, Match, Step, Target};
 
-use crate::{Output, Problem};
 use crate::facts::{Candidate, Handle, Kind, Listeners, NameSource, Page, Query, Search};
 use crate::names::Wanted;
 use crate::plan::{self, Part, Plan};
@@ -14,6 +13,7 @@ use crate::readback::Wish;
 use crate::resolve::{self, Found, Resolution, Resolved, Veto, resolve};
 use crate::run::{Entered, Run};
 use crate::sought::Sought;
+use crate::{Output, Problem};
 
 /// A match that is not the recorded one in every respect is taken only once the page has been still this long,
 const SETTLED: Duration = Duration::from_millis(300);
@@ -83,12 +83,15 @@ impl Seeker {
     pub fn query(&self, run: &Run) -> Query {
         let step = run.step(self.index);
         let sought = self.sought(run);
-        let search = sought.as_ref().map(|sought| Search { explore: self.missed && sought.target.scrolls, ..sought.search() });
-let search = search.or_else(|| match &step.action {
+        let search =
+            sought.as_ref().map(|sought| Search { explore: self.missed && sought.target.scrolls, ..sought.search() });
+        let search = search.or_else(|| match &step.action {
             Action::PressKeys { .. } => Some(Search { focused: true, ..Search::default() }),
-            Action::WaitForElement { text, .. } => {
-                Some(Search { names: vec![Wanted::new(&run.values.text(text), false).needles()], plain_text: true, ..Search::default() })
-            }
+            Action::WaitForElement { text, .. } => Some(Search {
+                names: vec![Wanted::new(&run.values.text(text), false).needles()],
+                plain_text: true,
+                ..Search::default()
+            }),
             _ => None,
         });
         Query {
@@ -139,7 +142,9 @@ let search = search.or_else(|| match &step.action {
         match self.plans(run, step, page) {
             Ok(Verdict::Act(plans)) => self.last_checks(run, page, plans),
             Ok(verdict) => verdict,
-            Err(Problem::TargetMissing | Problem::TargetAmbiguous) if step.optional && !self.may_change(run, page) => Verdict::Absent,
+            Err(Problem::TargetMissing | Problem::TargetAmbiguous) if step.optional && !self.may_change(run, page) => {
+                Verdict::Absent
+            }
             Err(problem) => Verdict::Wait(problem),
         }
     }
@@ -200,7 +205,11 @@ let search = search.or_else(|| match &step.action {
 
     /// Markup may come long before the code that answers it, and input that is lost in between cannot be sent again.
     fn is_still_waking(&self, run: &Run, page: &Page, element: &Candidate) -> bool {
-        let works_by_itself = element.kind != Kind::Press || element.submits.is_some() || element.href.is_some() || element.role != "button" || element.tag == "summary";
+        let works_by_itself = element.kind != Kind::Press
+            || element.submits.is_some()
+            || element.href.is_some()
+            || element.role != "button"
+            || element.tag == "summary";
         let is_starting = page.timers_from_load || run.traffic.is_fetching(run.now);
         let is_clicked = run.step(self.index).writes();
         self.is_patient(run)
@@ -223,6 +232,18 @@ let search = search.or_else(|| match &step.action {
             let state = page.field(entered.field)?;
             (!entered.wish.is_met_by(state)).then_some((entered, state))
         });
+        let is_unheard = |entered: &&Entered| {
+            !entered.was_heard && page.listened.contains(&entered.field) && matches!(entered.wish, Wish::Text(_))
+        };
+        if let Some(unheard) = run
+            .entered
+            .iter()
+            .filter(belongs)
+            .find(is_unheard)
+            .filter(|entered| sends && !run.traffic.wrote_since(entered.input))
+        {
+            return Verdict::EnterAgain(unheard.step);
+        }
         if let Some((entered, state)) = changed {
             let is_undone = (*state == entered.before || state.value.as_deref() == Some(""))
                 && !matches!(entered.wish, Wish::EndsWith(_));
@@ -235,7 +256,10 @@ let search = search.or_else(|| match &step.action {
         let step = run.step(self.index);
         let save_is_due = page.objects_to_closing || run.may_write_soon(page);
         // Nor may that save be mistaken for the request that is this step's only sign.
-        let is_known_by_request = step.expected.request && step.expected.statuses.is_empty() && step.expected.headings.is_empty() && run.entered.is_empty();
+        let is_known_by_request = step.expected.request
+            && step.expected.statuses.is_empty()
+            && step.expected.headings.is_empty()
+            && run.entered.is_empty();
         if (follows_link(step) || leaves_page(step) || is_known_by_request) && save_is_due && self.is_patient(run) {
             return Verdict::Wait(Problem::Unsaved);
         }

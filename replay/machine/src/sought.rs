@@ -18,6 +18,7 @@ pub(crate) struct Sought {
     pub names: Vec<Wanted>,
     pub row: Option<Wanted>,
     pub section: Option<Wanted>,
+    pub dialog: Option<Wanted>,
     pub href_words: Option<Wanted>,
     /// The form that the step's fields were typed into.
     pub form: Option<Handle>,
@@ -33,7 +34,11 @@ impl Sought {
             .as_ref()
             .filter(|_| !target.is_select() || (target.label.is_none() && target.aria_label.is_none()));
         // Where the whole text is known, a name that is only a part of it would also match a longer label.
-        let is_part = |name: &&Template| name.as_literal().zip(target.text.as_deref()).is_some_and(|(name, text)| text != name && text.contains(name) && target.aria_label.is_none());
+        let is_part = |name: &&Template| {
+            name.as_literal()
+                .zip(target.text.as_deref())
+                .is_some_and(|(name, text)| text != name && text.contains(name) && target.aria_label.is_none())
+        };
         let name = name.filter(|name| !is_part(name));
         let others = [&target.label, &target.aria_label, &target.placeholder, &target.text];
         let others =
@@ -43,6 +48,7 @@ impl Sought {
             names: name.map(wanted).into_iter().chain(others.map(|other| Wanted::new(other, false))).collect(),
             row: target.row.as_ref().map(|row| data(&row.text)),
             section: target.section.as_ref().map(wanted),
+            dialog: target.dialog.as_ref().map(wanted),
             href_words: target.href_contains.as_ref().map(data),
             form: None,
             target: target.clone(),
@@ -81,8 +87,8 @@ impl Sought {
                 && !target.has_role(COMMAND_ROLES),
             tag: target.tag.clone(),
             focused: target.focused,
-selectors: target.selectors.clone(),
-explore: false,
+            selectors: target.selectors.clone(),
+            explore: false,
         }
     }
 
@@ -97,8 +103,8 @@ fn kind_of(target: &Target, action: &Action) -> Kind {
     match action {
         _ if action.typed().is_some() => Kind::Field,
         Action::UploadFile { .. } => Kind::File,
-Action::ReadText { .. } => Kind::Text,
-Action::ReadTable { .. } => Kind::Table,
+        Action::ReadText { .. } => Kind::Text,
+        Action::ReadTable { .. } => Kind::Table,
         Action::SetChecked { .. } => Kind::Toggle,
         _ if target.has_role(&["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"]) => Kind::Toggle,
         _ if target.has_role(FIELDS) || target.is_select() => Kind::Field,

@@ -43,7 +43,11 @@ impl Tracked {
     }
 
     pub fn status_class(&self) -> Option<u16> {
-        if let RequestState::Answered(status) | RequestState::Finished(status) = self.request.state { Some(status / 100) } else { None }
+        if let RequestState::Answered(status) | RequestState::Finished(status) = self.request.state {
+            Some(status / 100)
+        } else {
+            None
+        }
     }
 
     fn is_sign_in(&self) -> bool {
@@ -100,8 +104,14 @@ impl Traffic {
                         url.as_ref().and_then(Url::host_str).is_some_and(|host| site_of(host) == self.site);
                     let follows = self.prompted || (request.kind == RequestKind::Page && self.inputs > 0);
                     let first_party = first_party || (is_document && request.kind == RequestKind::Page);
-                    let tracked =
-                        Tracked { url, cause: follows.then_some(self.inputs), first_party, claimed: false, since: now, request };
+                    let tracked = Tracked {
+                        url,
+                        cause: follows.then_some(self.inputs),
+                        first_party,
+                        claimed: false,
+                        since: now,
+                        request,
+                    };
                     self.requests.insert(tracked.request.id, tracked);
                     self.prompted &= !arrived;
                 }
@@ -124,14 +134,21 @@ impl Traffic {
 
     /// The newest request that is the recorded one. A save on leaving a field comes one input earlier in a replay.
     pub fn counterpart(&self, recorded: &Write) -> Option<&Tracked> {
-        let is_recent = |tracked: &&Tracked| tracked.cause == Some(self.inputs) || (tracked.cause.is_some_and(|cause| cause + 1 == self.inputs) && !tracked.claimed);
+        let is_recent = |tracked: &&Tracked| {
+            tracked.cause == Some(self.inputs)
+                || (tracked.cause.is_some_and(|cause| cause + 1 == self.inputs) && !tracked.claimed)
+        };
         let mut recent = self.requests.values().rev().filter(is_recent);
-        recent.find(|tracked| tracked.request.method == recorded.method && tracked.url.as_ref().is_some_and(|url| recorded.url.matches(url)))
+        recent.find(|tracked| {
+            tracked.request.method == recorded.method
+                && tracked.url.as_ref().is_some_and(|url| recorded.url.matches(url))
+        })
     }
 
     /// Marks the writes that went as recorded, failures among them, so that they count once and as no failure.
     pub fn claim(&mut self, recorded: &[Write]) {
-        let as_recorded = |write| self.counterpart(write).filter(|tracked| tracked.status_class() == Some(write.status_class));
+        let as_recorded =
+            |write| self.counterpart(write).filter(|tracked| tracked.status_class() == Some(write.status_class));
         let ids: Vec<u64> = recorded.iter().filter_map(as_recorded).map(|tracked| tracked.request.id).collect();
         self.requests.iter_mut().filter(|(id, _)| ids.contains(id)).for_each(|(_, tracked)| tracked.claimed = true);
     }

@@ -116,7 +116,11 @@ impl Attempt {
 
     fn has_recorded_effect(expected: &Expected) -> bool {
         let texts = !expected.headings.is_empty() || !expected.statuses.is_empty();
-        texts || !expected.writes.is_empty() || expected.page.is_some() || expected.download || expected.kind == ExpectedKind::UrlChanged
+        texts
+            || !expected.writes.is_empty()
+            || expected.page.is_some()
+            || expected.download
+            || expected.kind == ExpectedKind::UrlChanged
     }
 
     fn holds_wish(&self, step: &Step, page: &Page) -> bool {
@@ -262,7 +266,9 @@ impl Attempt {
         let expected = &step.expected;
         let has_signs = Self::has_recorded_effect(expected);
         let shows_signs = !expected.statuses.is_empty() || expected.page.is_some();
-        if let Some(alert) = self.native_alert.as_ref().filter(|_| !has_signs || (!shows_signs && !expected.writes.is_empty())) {
+        if let Some(alert) =
+            self.native_alert.as_ref().filter(|_| !has_signs || (!shows_signs && !expected.writes.is_empty()))
+        {
             return Some(Problem::Alert(run.quoted(alert)));
         }
         let same_page = self
@@ -275,7 +281,8 @@ impl Attempt {
         let sent = self.plan.submits || run.traffic.wrote_since(run.traffic.inputs());
         let may_be_refused = self.plan.writes
             && (sent || (!has_signs && self.plan.wish.is_none() && !matches!(self.plan.input, Input::Press(_))));
-        if !same_page || !may_be_refused || expected.alerts {
+        // Only a recording that watched the writes has also seen every kind of alert on the page that followed.
+        if (!same_page && expected.writes.is_empty()) || !may_be_refused || expected.alerts {
             return None;
         }
         let is_recorded = |alert: &&String| {
@@ -283,7 +290,10 @@ impl Attempt {
         };
         let alert =
             page.alerts.iter().filter(|alert| !self.before.alerts.contains(alert)).find(|alert| !is_recorded(alert));
-        let invalid = page.invalid.iter().find(|field| sent && !shows_signs && expected.headings.is_empty() && !self.before.invalid.contains(field));
+        let invalid = page
+            .invalid
+            .iter()
+            .find(|field| sent && !shows_signs && expected.headings.is_empty() && !self.before.invalid.contains(field));
         alert
             .map(|alert| Problem::Alert(run.quoted(alert)))
             .or(invalid.map(|field| Problem::FormInvalid(run.quoted(field))))

@@ -43,13 +43,14 @@ export function evidenceOf(element, read) {
   const rows = rowFinder([element, ...rivals]);
   const titles = all('h1').map((title) => title.textContent?.trim());
   const seen = (/** @type {Element} */ each) => {
-    const { role, tag, type, id, fieldName, href, names, form, formAction, submits, layer, frame } = factsOf(each);
+    const { role, tag, type, id, fieldName, href, names, form, formAction, submits, layer, frame, dialog } =
+      factsOf(each);
     const section = headingOver(each);
     const shadowHosts = [];
     for (let root = each.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode())
       shadowHosts.unshift(root.host.localName);
     return {
-      ...{ role, tag, type, id, fieldName, href, formAction, submits, frame, shadowHosts },
+      ...{ role, tag, type, id, fieldName, href, formAction, submits, frame, dialog, shadowHosts },
       names: names.filter(([source]) => source !== 'content'),
       autocomplete: each.getAttribute('autocomplete') ?? '',
       form: form?.node,

@@ -9,8 +9,8 @@ const MOST_CONTROLS = 3000;
 
 /** For each control that is visible: what revealed it. @type {WeakMap<Element, Element | 'page' | 'action'>} */
 const revealedBy = new WeakMap();
-/** @type {{ hovered: Element | null, hoveredAt: number, actedAt: number, scanned: boolean }} */
-const pointer = { hovered: null, hoveredAt: 0, actedAt: -Infinity, scanned: false };
+/** @type {{ hovered: Element | null, hoveredAt: number, actedAt: number, scanned: boolean, stale: boolean }} */
+const pointer = { hovered: null, hoveredAt: 0, actedAt: -Infinity, scanned: false, stale: false };
 
 /** Whether resting on `trigger` can plausibly have opened `control`. @param {Element} trigger @param {Element} control */
 function opens(trigger, control) {
@@ -27,7 +27,7 @@ export function noteWhatIsVisible() {
     pointer.hoveredAt > pointer.actedAt && now - pointer.hoveredAt < HOVER_REACH_MS && pointer.scanned
       ? pointer.hovered
       : null;
-  for (const control of all(CONTROLS).slice(0, MOST_CONTROLS)) {
+  for (const control of all(`${CONTROLS},li`).slice(0, MOST_CONTROLS)) {
     if (!control.checkVisibility({ visibilityProperty: true })) revealedBy.delete(control);
     else if (!revealedBy.has(control)) {
       revealedBy.set(
@@ -36,27 +36,34 @@ export function noteWhatIsVisible() {
       );
     }
   }
+  pointer.stale = false;
   pointer.scanned = document.readyState !== 'loading';
 }
 
-/** @param {Element} element */
-export function noteHover(element) {
-  const hovered = closest(element, (above) => above.matches(CONTROLS)) ?? element;
-  // A script may have opened a menu for the last element so lately that no scan has seen it.
-  if (!revealedBy.has(hovered) && hovered.matches(CONTROLS)) noteWhatIsVisible();
+export function noteDocumentChanged() {
+  pointer.stale = true;
+}
+
+/** @param {Element | null} hovered */
+export function noteHover(hovered) {
+  // What came up before the pointer arrived, and perhaps under it, was not opened by this.
+  if (pointer.stale) noteWhatIsVisible();
   Object.assign(pointer, { hovered, hoveredAt: performance.now() });
   noteWhatIsVisible();
 }
 
-export function noteAction() {
-  pointer.actedAt = performance.now();
+/** @param {boolean} asks Nobody asks for a popup by typing. */
+export function noteAction(asks) {
+  pointer.actedAt = asks ? performance.now() : -Infinity;
+  pointer.hovered = null;
 }
 
 /** The elements to rest on, in order, to bring `control` into view. Each is given once. @param {Element} control @returns {Element[]} */
 export function takeHoversFor(control) {
-  const trigger = revealedBy.get(control);
-  if (!(trigger instanceof Element)) return [];
-  revealedBy.set(control, 'action');
+  const known = closest(control, (above) => revealedBy.has(above));
+  const trigger = known && revealedBy.get(known);
+  if (!known || !(trigger instanceof Element)) return [];
+  revealedBy.set(known, 'action');
   return [...takeHoversFor(trigger), trigger];
 }
 

@@ -7,7 +7,7 @@ import { objectsToClosing } from '../look.js';
 import { messageText } from '../messages.js';
 import { isEditor, kindOf, roleOf } from '../roles.js';
 import { evidenceOf } from './evidence.js';
-import { cameUnasked, noteAction, noteHover, noteWhatIsVisible, takeHoversFor } from './hovers.js';
+import { cameUnasked, noteAction, noteDocumentChanged, noteHover, noteWhatIsVisible, takeHoversFor } from './hovers.js';
 import { report, reportView, watchChanges } from './views.js';
 
 const DRAG_PIXELS = 10;
@@ -28,6 +28,7 @@ const takesText = (element) => kindOf(element, '') === 'field' && !element.match
 
 /** @param {string} kind @param {Element | null} element @param {object} [details] @param {'text' | 'table'} [read] */
 function act(kind, element, details = {}, read = undefined) {
+  noteWhatIsVisible();
   reportView(true);
   for (const trigger of element ? takeHoversFor(element) : [])
     report({ t: 'act', kind: 'hover', ...evidenceOf(trigger) });
@@ -35,13 +36,15 @@ function act(kind, element, details = {}, read = undefined) {
   const floats = (/** @type {Element} */ above) =>
     above.matches('dialog,[role*=dialog],[id*=cookie i],[class*=cookie i],[class*=banner i]') ||
     ['fixed', 'sticky'].includes(getComputedStyle(above).position);
-  const clears = Boolean(element && kind === 'click' && cameUnasked(element) && (window !== top || closest(element, floats)));
+  const clears = Boolean(
+    element && kind === 'click' && cameUnasked(element) && (window !== top || closest(element, floats)),
+  );
   // A banner in a frame of its own goes away with its document, which then cannot say so.
   const framed = clears && window !== top;
   report({ t: 'act', kind, ...evidence, scrolled: last.scrolled, ...details });
   if (framed) report({ t: 'cleared' });
   Object.assign(last, { element, at: performance.now(), changed: false, scrolled: false, clears });
-  noteAction();
+  noteAction(kind !== 'fill' && Reflect.get(details, 'key') !== 'Tab');
 }
 
 /** The element that a press on `hit` is meant for. @param {Element} hit */
@@ -93,7 +96,6 @@ function fill(field) {
   else act('fill', field, details);
   Object.assign(last, { press: undefined, at: performance.now() });
   held.set(field, value);
-  noteAction();
 }
 
 /** The option that Enter or Tab would take. @param {Element} field */
@@ -181,7 +183,10 @@ const handlers = {
   keyup: (event) =>
     takesText(targetOf(event)) && held.has(targetOf(event)) && event.key.length === 1 && fill(targetOf(event)),
   focusin: (event) => takesText(targetOf(event)) && held.set(targetOf(event), stateOf(targetOf(event)).value ?? ''),
-  mouseover: (event) => noteHover(targetOf(event)),
+  mouseover(event) {
+    const hovered = pressed(targetOf(event));
+    noteHover(hovered === document.body ? null : hovered);
+  },
   scroll: () => (last.scrolled = true),
 };
 
@@ -190,7 +195,7 @@ const dropTarget = (under) =>
   closest(under, (above) => above.textContent?.trim() || above.matches('[aria-label],[id]')) ?? under;
 
 /** Scripts set selects, files and dates on a person's behalf, so these events need not be trusted. @param {Event} event */
-function changed(event) {
+function noteNewValue(event) {
   const element = targetOf(event);
   const byPage =
     !event.isTrusted && performance.now() - last.at < 40 && last.element !== element && !wasJustSet(element);
@@ -217,7 +222,7 @@ function listenToPerson() {
   for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
     addEventListener(type, swallowMarks, true);
   for (const type of Object.keys(handlers)) addEventListener(type, dispatchToHandler, true);
-  for (const type of ['input', 'change']) addEventListener(type, changed, true);
+  for (const type of ['input', 'change']) addEventListener(type, noteNewValue, true);
   addEventListener('click', cancelFileChooserClick, true);
 }
 
@@ -248,6 +253,7 @@ guard.claimed = true;
 listenToPerson();
 watchChanges(
   (records) => {
+    noteDocumentChanged();
     const matters = (/** @type {MutationRecord} */ record) =>
       record.type !== 'attributes' || record.target !== last.element || !takesText(last.element);
     if (last.changed || performance.now() - last.at > EFFECT_MS || !records.some(matters)) return;

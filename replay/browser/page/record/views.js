@@ -1,6 +1,6 @@
 // Tells the recorder what the page shows: in full just before an action, and its messages whenever they change.
 import { CONTROLS } from '../describe.js';
-import { all, clean, forgetStructure, handleOf, roots } from '../dom.js';
+import { all, clean, forgetStructure, handleOf, isSuperseded, roots } from '../dom.js';
 import { headingElements, isAlert, messageElements, messageText } from '../messages.js';
 import { kindOf, roleOf } from '../roles.js';
 
@@ -10,6 +10,7 @@ const GATHER_MS = 20;
 
 /** @param {object} message */
 export function report(message) {
+  if (isSuperseded()) return;
   // The binding is gone once the recorder has left.
   Reflect.get(globalThis, 'wbcRecord')?.(JSON.stringify({ url: location.href, title: document.title, ...message }));
 }

@@ -15,10 +15,10 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use wbc_machine::facts::{Download, OpenDialog, Page};
 
-use super::{ANSWER_LIMIT, Purpose, observe};
 use super::input::Aimed;
 use super::network::Network;
 use super::transport::{Connection, Event};
+use super::{ANSWER_LIMIT, Purpose, observe};
 use crate::{BrowserError, Recording, script};
 
 pub(super) const WORLD_NAME: &str = "wbc";
@@ -63,6 +63,7 @@ pub(super) enum Waited<T> {
 pub struct Driver {
     pub(super) connection: Connection,
     pub(super) events: mpsc::UnboundedReceiver<Event>,
+    launched: bool,
     inbox: mpsc::WeakUnboundedSender<Event>,
     /// The run's own tab first, then those that its pages opened.
     pub(super) tabs: Vec<Tab>,
@@ -128,12 +129,15 @@ impl Evaluated {
 impl Driver {
     pub(super) async fn on_first_tab(
         connection: Connection,
-        launched: bool, purpose: Purpose, download_folder: PathBuf,
+        launched: bool,
+        purpose: Purpose,
+        download_folder: PathBuf,
     ) -> Result<Self, BrowserError> {
         let (inbox, events) = connection.listen();
         let mut driver = Self {
             connection,
             events,
+            launched,
             inbox,
             tabs: Vec::new(),
             current: 0,
@@ -144,8 +148,8 @@ impl Driver {
             leaving: HashMap::new(),
             network: Network::default(),
             dialog: None,
-answered_dialog: None,
-recorder: (purpose == Purpose::Record).then(|| (Instant::now(), Recording::default())),
+            answered_dialog: None,
+            recorder: (purpose == Purpose::Record).then(|| (Instant::now(), Recording::default())),
             download_folder,
             downloads: Vec::new(),
             aimed: None,
@@ -210,9 +214,18 @@ recorder: (purpose == Purpose::Record).then(|| (Instant::now(), Recording::defau
             ..Default::default()
         };
         connection.post(session, &no_bodies);
+        if self.launched && self.recorder.is_none() {
+            // When an HTTP/1 connection that was used before drops, Chromium sends the request again by itself, even a
+            // POST that the server has acted on. A connection that is never used twice rules that out.
+            let one_use = network::Headers::new(serde_json::json!({"Connection": "close"}));
+            connection.post(session, &network::SetExtraHttpHeadersParams::new(one_use));
+        }
         let isolated = if self.recorder.is_some() { &script::RECORD } else { &script::REPLAY };
         if self.recorder.is_some() {
-            let binding = runtime::AddBindingParams { execution_context_name: Some(WORLD_NAME.into()), ..runtime::AddBindingParams::new(observe::BINDING) };
+            let binding = runtime::AddBindingParams {
+                execution_context_name: Some(WORLD_NAME.into()),
+                ..runtime::AddBindingParams::new(observe::BINDING)
+            };
             connection.post(session, &binding);
         }
         for (source, world) in [(isolated.as_str(), Some(WORLD_NAME)), (script::MAIN_WORLD, None)] {
@@ -236,7 +249,7 @@ recorder: (purpose == Purpose::Record).then(|| (Instant::now(), Recording::defau
 
     pub async fn answer_dialog(&mut self, accept: bool, text: Option<&SecretString>) -> Result<(), BrowserError> {
         self.answered_dialog = self.dialog.take();
- let Some((session, _)) = self.answered_dialog.clone() else { return Ok(()) };
+        let Some((session, _)) = self.answered_dialog.clone() else { return Ok(()) };
         let answer = page::HandleJavaScriptDialogParams {
             accept,
             prompt_text: text.map(|text| text.expose_secret().to_owned()),
@@ -258,7 +271,10 @@ recorder: (purpose == Purpose::Record).then(|| (Instant::now(), Recording::defau
     }
 
     pub(super) fn top_frame_of(&self, frame: &str) -> String {
-        std::iter::successors(Some(frame), |frame| self.parents.get(*frame).map(String::as_str)).last().unwrap_or(frame).to_owned()
+        std::iter::successors(Some(frame), |frame| self.parents.get(*frame).map(String::as_str))
+            .last()
+            .unwrap_or(frame)
+            .to_owned()
     }
 
     pub(super) fn is_in_current_tab(&self, frame: &str) -> bool {

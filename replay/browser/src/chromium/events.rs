@@ -33,8 +33,8 @@ impl Driver {
             _ => {
                 let params: Value = serde_json::from_str(event.params.get()).unwrap_or_default();
                 if self.recorder.is_some() {
- self.take_for_recorder(method, session, &params);
-}
+                    self.take_for_recorder(method, session, &params);
+                }
                 let known = self.take_frame(method, session, &params) || self.take_tab(method, session, &params);
                 self.changes += u64::from(known);
             }
@@ -109,9 +109,9 @@ impl Driver {
                 self.parents.extend(details["parentId"].as_str().map(|parent| (frame, parent.to_owned())));
             }
             // In a tab that was attached to on its way, this may be the only word of its arrival.
-            page::EventFrameStoppedLoading::IDENTIFIER => {
-                self.leaving.retain(|id, leaving| *id != frame || !matches!(leaving, Leaving::Fetching(request) if !self.network.is_pending(request)))
-            }
+            page::EventFrameStoppedLoading::IDENTIFIER => self.leaving.retain(|id, leaving| {
+                *id != frame || !matches!(leaving, Leaving::Fetching(request) if !self.network.is_pending(request))
+            }),
             page::EventNavigatedWithinDocument::IDENTIFIER => {
                 self.leaving.retain(|id, leaving| *id != frame || matches!(leaving, Leaving::Fetching(_)))
             }
@@ -120,7 +120,7 @@ impl Driver {
                 self.dialog = Some((session.to_owned(), OpenDialog { kind, message: text(&params["message"]) }));
             }
             page::EventJavascriptDialogClosed::IDENTIFIER => self.dialog = None,
-page::EventLoadEventFired::IDENTIFIER => {}
+            page::EventLoadEventFired::IDENTIFIER => {}
             input::EventDragIntercepted::IDENTIFIER => self.dragged = Some(params["data"].clone()),
             _ => return false,
         }
@@ -178,8 +178,8 @@ page::EventLoadEventFired::IDENTIFIER => {}
             tab.url = url;
         } else if !url.starts_with("devtools:") && !url.starts_with("chrome-extension:") && info["subtype"].is_null() {
             // A person may open a tab by hand.
-let by_hand = self.recorder.is_some() && !self.tabs.is_empty();
-let is_ours = by_hand || self.tabs.iter().any(|tab| Some(&tab.target) == opener.as_ref());
+            let by_hand = self.recorder.is_some() && !self.tabs.is_empty();
+            let is_ours = by_hand || self.tabs.iter().any(|tab| Some(&tab.target) == opener.as_ref());
             let list = if is_ours { &mut self.tabs } else { &mut self.other_tabs };
             list.push(Tab {
                 target,

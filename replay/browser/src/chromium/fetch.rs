@@ -44,7 +44,8 @@ impl Driver {
         (create.background, create.browser_context_id) = (Some(true), self.tab()?.context.clone().map(Into::into));
         let created: String = self.answer(self.connection.send(None, &create)).await?.target_id.into();
         self.tabs.extend(self.other_tabs.extract_if(.., |tab| tab.target == created));
-        let (home, index) = (self.current, self.tabs.iter().position(|tab| tab.target == created).ok_or(BrowserError::TabGone)?);
+        let (home, index) =
+            (self.current, self.tabs.iter().position(|tab| tab.target == created).ok_or(BrowserError::TabGone)?);
         self.switch_tab(index as u32).await?;
         self.until(deadline, |driver| driver.top_world().is_some()).await?;
         let delivery = self.open(url, deadline).await;

@@ -8,9 +8,9 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
     InsertTextParams, MouseButton, SetInterceptDragsParams,
 };
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallArgument, ExecutionContextId};
-use chromiumoxide_types::Command;
+use chromiumoxide_types::{Command, Method, MethodId};
 use secrecy::ExposeSecret;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use wbc_compiler::workflow::Key;
@@ -49,6 +49,25 @@ struct Released {
     page: Option<Page>,
     #[serde(flatten)]
     receipt: Receipt,
+}
+
+/// The generated command leaves out an empty list of items, which the browser requires.
+#[derive(Serialize)]
+struct DragEvent {
+    r#type: DispatchDragEventType,
+    x: f64,
+    y: f64,
+    data: Value,
+}
+
+impl Method for DragEvent {
+    fn identifier(&self) -> MethodId {
+        DispatchDragEventParams::IDENTIFIER.into()
+    }
+}
+
+impl Command for DragEvent {
+    type Response = Value;
 }
 
 fn mouse(kind: Mouse, (x, y): (f64, f64), pressed: bool) -> DispatchMouseEventParams {
@@ -201,9 +220,7 @@ impl Driver {
                 self.send_all(&world.session, &[mouse(Mouse::MouseMoved, at, false)], deadline).await?;
                 guarded = false;
             }
-            Gesture::DragTo(_) => {
-                self.drag(&world.session, at, drop_spot.map_or(at, |spot| (spot.x, spot.y)), deadline).await?
-            }
+            Gesture::DragTo(_) => self.drag(world, at, drop_spot.map_or(at, |spot| (spot.x, spot.y)), deadline).await?,
             Gesture::Fill { text, .. } if spot.sets_value => {
                 drop(self.ask::<Value>(world, "set", &[json!(text.expose_secret())], deadline).await?)
             }
@@ -264,11 +281,12 @@ impl Driver {
     /// Works both for pages that follow the mouse and for those that use the browser's own drag and drop.
     async fn drag(
         &mut self,
-        session: &str,
+        world: &World,
         from: (f64, f64),
         to: (f64, f64),
         deadline: Instant,
     ) -> Result<(), BrowserError> {
+        let session = world.session.as_str();
         self.dragged = None;
         self.connection.post(Some(session), &SetInterceptDragsParams::new(true));
         self.send_all(
@@ -284,13 +302,14 @@ impl Driver {
                 self.send_all(session, &[mouse(Mouse::MouseMoved, at, true)], deadline).await?;
             }
         }
-        if let Some(data) = self.dragged.take().and_then(|data| {
-            serde_json::from_value::<chromiumoxide_cdp::cdp::browser_protocol::input::DragData>(data).ok()
-        }) {
-            for kind in [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::Drop]
+        if self.ask(world, "isDragging", &[], deadline).await? == Some(true) {
+            self.until(deadline, |driver| driver.dragged.is_some()).await?;
+        }
+        if let Some(data) = self.dragged.take() {
+            for r#type in
+                [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::Drop]
             {
-                self.send_all(session, &[DispatchDragEventParams::new(kind, to.0, to.1, data.clone())], deadline)
-                    .await?;
+                self.send_all(session, &[DragEvent { r#type, x: to.0, y: to.1, data: data.clone() }], deadline).await?;
             }
         }
         self.connection.post(Some(session), &SetInterceptDragsParams::new(false));

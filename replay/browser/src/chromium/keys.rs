@@ -41,10 +41,12 @@ pub(super) fn stroke(key: Key) -> [DispatchKeyEventParams; 2] {
 
 pub(super) fn character(character: char) -> [DispatchKeyEventParams; 2] {
     let virtual_code = character.is_ascii_alphanumeric().then(|| i64::from(u32::from(character.to_ascii_uppercase())));
-    [(DispatchKeyEventType::KeyDown, Some(character)), (DispatchKeyEventType::KeyUp, None)].map(|(kind, text)| DispatchKeyEventParams {
-        key: Some(character.into()),
-        windows_virtual_key_code: virtual_code,
-        text: text.map(String::from),
-        ..DispatchKeyEventParams::new(kind)
+    [(DispatchKeyEventType::KeyDown, Some(character)), (DispatchKeyEventType::KeyUp, None)].map(|(kind, text)| {
+        DispatchKeyEventParams {
+            key: Some(character.into()),
+            windows_virtual_key_code: virtual_code,
+            text: text.map(String::from),
+            ..DispatchKeyEventParams::new(kind)
+        }
     })
 }

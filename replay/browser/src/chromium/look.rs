@@ -140,6 +140,7 @@ impl Driver {
             };
             page.candidates.extend(frame.candidates);
             page.fields.extend(frame.fields);
+            page.listened.extend(frame.listened);
             page.headings.extend(frame.headings);
             page.statuses.extend(frame.statuses);
             page.alerts.extend(frame.alerts);

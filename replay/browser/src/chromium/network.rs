@@ -85,7 +85,7 @@ impl Network {
         if let Some((open, response)) = self.open.get_mut(&event.request_id).zip(event.response.as_ref()) {
             open.request.state = RequestState::Answered(response.status);
             let (frame, request) = (open.frame.clone(), open.request.clone());
-self.note(frame, request);
+            self.note(frame, request);
         }
     }
 

@@ -40,7 +40,8 @@ impl Driver {
     /// Takes a last view of every tab that still answers.
     pub async fn finish_recording(&mut self) {
         let deadline = Instant::now() + LAST_VIEW_LIMIT;
-        let tops: Vec<_> = self.worlds.iter().filter(|world| self.tabs.iter().any(|tab| tab.target == world.frame)).cloned().collect();
+        let tops: Vec<_> =
+            self.worlds.iter().filter(|world| self.tabs.iter().any(|tab| tab.target == world.frame)).cloned().collect();
         for world in tops {
             let objects = self.ask(&world, "finish", &[], deadline).await.ok().flatten().unwrap_or(false);
             self.recorder.iter_mut().for_each(|(_, recording)| recording.warns_on_close |= objects);
@@ -60,26 +61,50 @@ impl Driver {
         let text = |key: &str| params[key].as_str().unwrap_or_default();
         match method {
             runtime::EventBindingCalled::IDENTIFIER => {
-                let Some(world) = self.worlds.iter().find(|world| world.session == session && params["executionContextId"] == world.context) else { return };
+                let Some(world) = self
+                    .worlds
+                    .iter()
+                    .find(|world| world.session == session && params["executionContextId"] == world.context)
+                else {
+                    return;
+                };
                 let top = self.worlds.iter().find(|top| top.frame == self.top_frame_of(&world.frame));
                 let message = serde_json::from_str(&wbc_compiler::json::without_lone_surrogates(text("payload")));
                 if let Some((top, message)) = top.zip(message.ok()) {
-                    self.note(&world.frame.clone(), Observed::Page { document: world.document, top: top.document, message });
+                    self.note(
+                        &world.frame.clone(),
+                        Observed::Page { document: world.document, top: top.document, message },
+                    );
                 }
             }
             page::EventFrameStartedNavigating::IDENTIFIER => {
                 let frame = text("frameId");
-                let has_a_page = self.tabs.iter().any(|tab| tab.target == frame && (tab.opener.is_none() || tab.url.starts_with("http")));
+                let has_a_page = self
+                    .tabs
+                    .iter()
+                    .any(|tab| tab.target == frame && (tab.opener.is_none() || tab.url.starts_with("http")));
                 if has_a_page && text("url").starts_with("http") {
-                    self.note(frame, Observed::Navigation { url: text("url").to_owned(), through_history: text("navigationType").starts_with("history") });
+                    self.note(
+                        frame,
+                        Observed::Navigation {
+                            url: text("url").to_owned(),
+                            through_history: text("navigationType").starts_with("history"),
+                        },
+                    );
                 }
             }
-            page::EventFrameRequestedNavigation::IDENTIFIER => self.note(text("frameId"), Observed::AskedToLeave),
+            page::EventFrameRequestedNavigation::IDENTIFIER => {
+                self.note(text("frameId"), Observed::AskedToLeave(text("url").to_owned()))
+            }
             page::EventJavascriptDialogClosed::IDENTIFIER => {
                 let Some((_, open)) = self.dialog.clone().or(self.answered_dialog.take()) else { return };
-                let (accepted, is_prompt) = (params["result"] == true, open.kind == wbc_compiler::workflow::DialogKind::Prompt);
+                let (accepted, is_prompt) =
+                    (params["result"] == true, open.kind == wbc_compiler::workflow::DialogKind::Prompt);
                 let answer = (accepted && is_prompt).then(|| text("userInput").to_owned());
-                self.note(text("frameId"), Observed::Dialog(Dialog { kind: open.kind, message: open.message, accepted, text: answer }));
+                self.note(
+                    text("frameId"),
+                    Observed::Dialog(Dialog { kind: open.kind, message: open.message, accepted, text: answer }),
+                );
             }
             browser::EventDownloadWillBegin::IDENTIFIER => self.note(text("frameId"), Observed::Download),
             target::EventTargetDestroyed::IDENTIFIER => self.note(text("targetId"), Observed::TabClosed),

@@ -72,7 +72,6 @@ fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
 
 impl Shared {
     fn receive(&mut self, text: &str) {
-
         let Ok(message) = serde_json::from_str::<Incoming>(&wbc_compiler::json::without_lone_surrogates(text)) else {
             return;
         };

@@ -10,6 +10,8 @@ use super::{Act, ActKind, Body, Observation, Observed};
 
 /// A move through history this soon after a click is the page's own doing.
 const PAGE_MOVES_WITHIN: Duration = Duration::from_millis(500);
+/// How far apart a page's request for a navigation and its start may be reported.
+const REQUEST_REACH: Duration = Duration::from_secs(2);
 
 pub(super) struct Step {
     pub act: Act,
@@ -35,7 +37,6 @@ impl Step {
 pub(super) fn steps(observations: &[Observation]) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::new();
     let mut history = History::default();
-    let mut requests: Vec<usize> = (0..observations.len()).filter(|&index| matches!(observations[index].what, Observed::AskedToLeave)).collect();
     for (index, observation) in observations.iter().enumerate() {
         let new_step = |act: Act, document| Step {
             act,
@@ -58,11 +59,15 @@ pub(super) fn steps(observations: &[Observation]) -> Vec<Step> {
                 }
             }
             Observed::Navigation { url, through_history } => {
-                let by_page = *through_history && steps.last().is_some_and(|last| last.act.kind == ActKind::Click && observation.at - last.at < PAGE_MOVES_WITHIN);
-                // Each request of the page's accounts for one navigation.
-                let is_its_request = |&asked: &usize| observations[asked].tab == observation.tab && observations[asked].at.abs_diff(observation.at) < PAGE_MOVES_WITHIN;
-                if let Some(request) = requests.iter().position(is_its_request).filter(|_| !through_history) {
-                    requests.remove(request);
+                let by_page = *through_history
+                    && steps.last().is_some_and(|last| {
+                        last.act.kind == ActKind::Click && observation.at - last.at < PAGE_MOVES_WITHIN
+                    });
+                let is_its_request = |other: &Observation| {
+                    matches!(&other.what, Observed::AskedToLeave(asked) if asked == url)
+                        && other.at.abs_diff(observation.at) < REQUEST_REACH
+                };
+                if !through_history && observations.iter().any(is_its_request) {
                     continue;
                 }
                 let kind = if *through_history { history.travel(url) } else { ActKind::Navigate };
@@ -75,7 +80,7 @@ pub(super) fn steps(observations: &[Observation]) -> Vec<Step> {
                 let is_an_effect = !matches!(&observation.what, Observed::Request(request) if request.method == "GET" && request.kind != wbc_machine::facts::RequestKind::Page);
                 steps.last_mut().into_iter().for_each(|last| last.changed |= is_an_effect);
             }
-            Observed::TabClosed | Observed::AskedToLeave => {}
+            Observed::TabClosed | Observed::AskedToLeave(_) => {}
         }
     }
     let count = steps.len();
@@ -84,7 +89,8 @@ pub(super) fn steps(observations: &[Observation]) -> Vec<Step> {
         position += 1;
         // Tab only moves the focus, which the next step does too; after the last field it is what makes it save.
         let only_moves_focus = step.act.key.as_deref() == Some("Tab") && position < count;
-        let undone = step.act.kind == ActKind::Fill && step.act.value.as_ref() == Some(&step.act.prior) && !step.submits;
+        let undone =
+            step.act.kind == ActKind::Fill && step.act.value.as_ref() == Some(&step.act.prior) && !step.submits;
         (step.changed || !step.act.passive) && !only_moves_focus && !undone
     });
     let starts: Vec<usize> = steps.iter().skip(1).map(|step| step.span.start).chain([observations.len()]).collect();
@@ -105,16 +111,22 @@ fn add(steps: &mut Vec<Step>, mut new: Step) {
             (new.act.scrolled, new.span) = (last.act.scrolled, last.span.clone());
             *last = new;
         }
-        (Some(last), ActKind::Key) if is_enter && last.is(&[ActKind::Fill], document, node) && !last.submits && sends_a_form(last) => {
+        (Some(last), ActKind::Key)
+            if is_enter && last.is(&[ActKind::Fill], document, node) && !last.submits && sends_a_form(last) =>
+        {
             (last.submits, last.at) = (true, new.at);
         }
         (Some(last), ActKind::Drag) if matches!(last.act.kind, ActKind::Click | ActKind::Toggle) => {
-            (last.act.kind, last.act.passive, last.dropped_on, last.at) = (ActKind::Drag, false, new.act.element, new.at);
+            (last.act.kind, last.act.passive, last.dropped_on, last.at) =
+                (ActKind::Drag, false, new.act.element, new.at);
         }
         (_, ActKind::Drag) => {}
         _ => {
             // More typing in a field that another step came after names it by its number alone.
-            let known = steps.iter().rev().find(|step| (step.document, step.act.node) == (document, node) && step.act.element.is_some());
+            let known = steps
+                .iter()
+                .rev()
+                .find(|step| (step.document, step.act.node) == (document, node) && step.act.element.is_some());
             new.act.element = new.act.element.or_else(|| known?.act.element.clone()).filter(|_| node.is_some());
             steps.push(new);
         }
@@ -122,7 +134,10 @@ fn add(steps: &mut Vec<Step>, mut new: Step) {
 }
 
 fn sends_a_form(fill: &Step) -> bool {
-    fill.act.element.as_ref().is_some_and(|field| field.tag == "input" && field.role != "combobox" && field.form.is_some())
+    fill.act
+        .element
+        .as_ref()
+        .is_some_and(|field| field.tag == "input" && field.role != "combobox" && field.form.is_some())
 }
 
 fn amend(steps: &mut Vec<Step>, body: &Body, document: u32) {
@@ -165,7 +180,8 @@ impl History {
     }
 
     fn travel(&mut self, url: &str) -> ActKind {
-        let is_at = |index: Option<usize>| index.filter(|&index| self.entries.get(index).is_some_and(|entry| entry == url));
+        let is_at =
+            |index: Option<usize>| index.filter(|&index| self.entries.get(index).is_some_and(|entry| entry == url));
         let (kind, index) = match (is_at(self.current.checked_sub(1)), is_at(Some(self.current + 1))) {
             (Some(back), _) => (ActKind::Back, back),
             (None, Some(forward)) => (ActKind::Forward, forward),

@@ -26,14 +26,21 @@ pub(crate) struct Observation {
 
 pub(crate) enum Observed {
     /// From the in-page script of a document; `top` is the tab's top document.
-    Page { document: u32, top: u32, message: Box<Message> },
+    Page {
+        document: u32,
+        top: u32,
+        message: Box<Message>,
+    },
     Request(Request),
     Dialog(evidence::Dialog),
     Download,
     /// The page asked for a navigation. This comes from another process, so before or after the navigation itself.
-    AskedToLeave,
+    AskedToLeave(String),
     /// The tab set off for this address.
-    Navigation { url: String, through_history: bool },
+    Navigation {
+        url: String,
+        through_history: bool,
+    },
     TabClosed,
 }
 
@@ -49,11 +56,17 @@ pub(crate) struct Message {
 #[serde(tag = "t", rename_all = "lowercase")]
 pub(crate) enum Body {
     /// `full` has the controls too, and comes just before an action.
-    View { full: bool, nodes: Vec<Node> },
+    View {
+        full: bool,
+        nodes: Vec<Node>,
+    },
     Act(Box<Act>),
     /// The last action changed the document.
     Changed,
-    State { node: u32, checked: Option<bool> },
+    State {
+        node: u32,
+        checked: Option<bool>,
+    },
     /// The last action removed the banner that it was in.
     Cleared,
     /// The last press was no click after all.

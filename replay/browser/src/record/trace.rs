@@ -14,7 +14,18 @@ use super::{ActKind, Body, Node, Observation, Observed, Recording};
 
 /// Words in the address of a request that reports on the user and changes nothing of theirs.
 const TELEMETRY: &[&str] = &[
-    "analytics", "telemetry", "metrics", "collect", "track", "tracking", "beacon", "heartbeat", "ping", "rum", "sentry", "csp",
+    "analytics",
+    "telemetry",
+    "metrics",
+    "collect",
+    "track",
+    "tracking",
+    "beacon",
+    "heartbeat",
+    "ping",
+    "rum",
+    "sentry",
+    "csp",
 ];
 
 /// The top document of a tab, as one message saw it.
@@ -41,9 +52,15 @@ fn last_place(observations: &[Observation], tab: usize) -> Option<Place<'_>> {
 /// After the last step: a tab that it opened, else its own unless that was a popup and closed, else the first.
 fn final_place<'a>(observations: &'a [Observation], step: &Step) -> Option<Place<'a>> {
     let own = observations[step.span.start].tab;
-    let is_closed = |tab: usize| observations.iter().any(|observation| observation.tab == tab && matches!(observation.what, Observed::TabClosed));
+    let is_closed = |tab: usize| {
+        observations.iter().any(|observation| observation.tab == tab && matches!(observation.what, Observed::TabClosed))
+    };
     let is_new = |tab: &usize| observations[..step.span.start].iter().all(|observation| observation.tab != *tab);
-    let opened = observations[step.span.clone()].iter().filter_map(place).map(|place| place.tab).rfind(|tab| is_new(tab) && !is_closed(*tab));
+    let opened = observations[step.span.clone()]
+        .iter()
+        .filter_map(place)
+        .map(|place| place.tab)
+        .rfind(|tab| is_new(tab) && !is_closed(*tab));
     last_place(observations, opened.unwrap_or(if is_closed(own) && !is_closed(0) { 0 } else { own }))
 }
 
@@ -59,7 +76,9 @@ pub(super) fn write(recording: &Recording, steps: &[Step], started_at: u64) -> O
     let mut events = Vec::new();
     let mut add = |at: u64, tool: &str, args: Value, result: Value| {
         let data = json!({"step": null, "name": tool, "args": args, "result": result, "latencyMs": 0});
-        events.push(json!({"runId": run_id, "seq": events.len() + 1, "ts": started_at + at, "kind": "tool", "data": data}));
+        events.push(
+            json!({"runId": run_id, "seq": events.len() + 1, "ts": started_at + at, "kind": "tool", "data": data}),
+        );
     };
     let mut here = start;
     for (index, step) in steps.iter().enumerate() {
@@ -72,7 +91,8 @@ pub(super) fn write(recording: &Recording, steps: &[Step], started_at: u64) -> O
         }
         let (tool, args, mut result) = call(step, here);
         if after.url != here.url || matches!(step.act.kind, ActKind::Navigate | ActKind::Back | ActKind::Forward) {
-            (result["pageUrlChanged"], result["previousUrl"], result["currentUrl"]) = (json!(after.url != here.url), json!(here.url), json!(after.url));
+            (result["pageUrlChanged"], result["previousUrl"], result["currentUrl"]) =
+                (json!(after.url != here.url), json!(here.url), json!(after.url));
         }
         result[evidence::KEY] = json!(evidence_of(step, observations, here));
         add(at, tool, args, result);
@@ -91,12 +111,23 @@ pub(super) fn write(recording: &Recording, steps: &[Step], started_at: u64) -> O
 }
 
 /// The views of the tab's top document and of the step's own frame.
-fn views<'a>(observations: &'a [Observation], step: &Step, page: Place) -> impl DoubleEndedIterator<Item = (bool, &'a [Node], bool)> + use<'a> {
-    let (own_frame, page) = (step.act.element.as_ref().is_some_and(|element| element.frame.is_some()), (page.tab, page.document));
+fn views<'a>(
+    observations: &'a [Observation],
+    step: &Step,
+    page: Place,
+) -> impl DoubleEndedIterator<Item = (bool, &'a [Node], bool)> + use<'a> {
+    let (own_frame, page) =
+        (step.act.element.as_ref().is_some_and(|element| element.frame.is_some()), (page.tab, page.document));
     let own = step.document;
     observations.iter().filter_map(move |observation| match &observation.what {
-        Observed::Page { document, top, message } if (observation.tab, *top) == page && (document == top || (own_frame && *document >= own)) => {
-            if let Body::View { full, nodes } = &message.body { Some((*full, nodes.as_slice(), document == top)) } else { None }
+        Observed::Page { document, top, message }
+            if (observation.tab, *top) == page && (document == top || (own_frame && *document >= own)) =>
+        {
+            if let Body::View { full, nodes } = &message.body {
+                Some((*full, nodes.as_slice(), document == top))
+            } else {
+                None
+            }
         }
         _ => None,
     })
@@ -111,9 +142,15 @@ fn view_before<'a>(earlier: &'a [Observation], step: &Step, page: Place) -> Opti
 /// The headings that the step left on the page, and every message that showed meanwhile, however briefly.
 fn texts_after<'a>(step: &Step, observations: &'a [Observation], page: Place) -> Vec<&'a Node> {
     let window = &observations[step.span.clone()];
-    let last = |top: bool| views(window, step, page).rfind(|(.., in_top)| *in_top == top).into_iter().flat_map(|(_, nodes, _)| nodes);
+    let last = |top: bool| {
+        views(window, step, page).rfind(|(.., in_top)| *in_top == top).into_iter().flat_map(|(_, nodes, _)| nodes)
+    };
     let mut nodes: Vec<&Node> = last(true).chain(last(false)).filter(|node| node.role == "heading").collect();
-    for message in views(window, step, page).rev().flat_map(|(_, nodes, _)| nodes).filter(|node| node.role == "status" || node.role == "alert") {
+    for message in views(window, step, page)
+        .rev()
+        .flat_map(|(_, nodes, _)| nodes)
+        .filter(|node| node.role == "status" || node.role == "alert")
+    {
         // Of the texts that one element went through, the last is the result and the others its progress.
         if nodes.iter().all(|known| known.node != message.node) {
             nodes.push(message);
@@ -130,7 +167,11 @@ fn reference(page: Place, node: u32) -> String {
 
 fn tree(page: Place, nodes: Vec<&Node>) -> Value {
     let line = |node: &Node| {
-        let href = node.href.as_ref().map(|href| format!(" href=\"{}\"", href.replace(['"', '\n', '\r'], ""))).unwrap_or_default();
+        let href = node
+            .href
+            .as_ref()
+            .map(|href| format!(" href=\"{}\"", href.replace(['"', '\n', '\r'], "")))
+            .unwrap_or_default();
         format!("{} \"{}\" [{}]{href}\n", node.role, node.name.replace('"', "\\\""), reference(page, node.node))
     };
     let lines: String = nodes.into_iter().map(line).collect();
@@ -143,12 +184,18 @@ fn call(step: &Step, page: Place) -> (&'static str, Value, Value) {
     let value = act.value.as_deref().unwrap_or_default();
     let is_checkbox = act.element.as_ref().is_some_and(|element| element.input_type == "checkbox");
     let (tool, args, mut result) = match act.kind {
-        ActKind::Toggle if is_checkbox => ("set_checked", json!({"ref_id": element, "checked": act.checked}), json!({"checkedAfter": act.checked})),
-        ActKind::Click | ActKind::Toggle => ("click_ax", json!({"ref_id": element}), json!({"checkedAfter": act.checked})),
+        ActKind::Toggle if is_checkbox => {
+            ("set_checked", json!({"ref_id": element, "checked": act.checked}), json!({"checkedAfter": act.checked}))
+        }
+        ActKind::Click | ActKind::Toggle => {
+            ("click_ax", json!({"ref_id": element}), json!({"checkedAfter": act.checked}))
+        }
         ActKind::DoubleClick => ("double_click", json!({"ref_id": element}), json!({})),
         ActKind::Fill => {
             let is_mask = !act.prior.chars().any(char::is_alphanumeric);
-            let added = value.strip_prefix(&act.prior).filter(|_| !is_mask && act.element.as_ref().is_none_or(|field| field.tag != "input"));
+            let added = value
+                .strip_prefix(&act.prior)
+                .filter(|_| !is_mask && act.element.as_ref().is_none_or(|field| field.tag != "input"));
             let args = json!({"ref_id": element, "text": added.unwrap_or(value), "clear": added.is_none(), "submit": step.submits});
             ("set_field", args, json!({"verified": true}))
         }
@@ -175,7 +222,9 @@ fn evidence_of(step: &Step, observations: &[Observation], page: Place) -> eviden
     evidence::Evidence {
         elements: own.into_iter().chain(step.dropped_on.clone()).collect(),
         writes: writes(step, observations, page),
-        dialog: window.iter().find_map(|observation| if let Observed::Dialog(dialog) = &observation.what { Some(dialog.clone()) } else { None }),
+        dialog: window.iter().find_map(|observation| {
+            if let Observed::Dialog(dialog) = &observation.what { Some(dialog.clone()) } else { None }
+        }),
         downloaded: window.iter().any(|observation| matches!(observation.what, Observed::Download)),
         clears_the_way: step.cleared_the_way || step.act.kind == ActKind::Hover,
     }
@@ -191,18 +240,30 @@ fn writes(step: &Step, observations: &[Observation], page: Place) -> Vec<evidenc
     }
     let is_new_page = |index: &usize| matches!(&observations[*index].what, Observed::Page { top, .. } if observations[*index].tab == page.tab && *top != page.document);
     let new_page = step.span.clone().find(is_new_page).unwrap_or(step.span.end);
-    let site = |url: &Url| url.host_str().unwrap_or_default().rsplit('.').take(2).map(str::to_owned).collect::<Vec<_>>();
+    let site =
+        |url: &Url| url.host_str().unwrap_or_default().rsplit('.').take(2).map(str::to_owned).collect::<Vec<_>>();
     let frame = step.act.element.as_ref().and_then(|element| element.frame.as_deref());
-    let own_sites: Vec<_> = [Some(page.url), frame].into_iter().flatten().filter_map(web_url).map(|url| site(&url)).collect();
+    let own_sites: Vec<_> =
+        [Some(page.url), frame].into_iter().flatten().filter_map(web_url).map(|url| site(&url)).collect();
     let write = |(index, request): (usize, &Request)| {
         let url = web_url(&request.url)?;
         let is_document = matches!(request.kind, RequestKind::Page | RequestKind::Frame);
-        let is_telemetry = request.kind == RequestKind::Beacon || (!is_document && words::of_identifier(&safe_url(&url)).iter().any(|word| TELEMETRY.contains(&word.as_str())));
-        let caused = step.span.contains(&index) && index < new_page && !["GET", "HEAD", "OPTIONS"].contains(&request.method.as_str());
-        let status = if let RequestState::Answered(status) | RequestState::Finished(status) = request.state { Some(status) } else { None };
+        let is_telemetry = request.kind == RequestKind::Beacon
+            || (!is_document
+                && words::of_identifier(&safe_url(&url)).iter().any(|word| TELEMETRY.contains(&word.as_str())));
+        let caused = step.span.contains(&index)
+            && index < new_page
+            && !["GET", "HEAD", "OPTIONS"].contains(&request.method.as_str());
+        let status = if let RequestState::Answered(status) | RequestState::Finished(status) = request.state {
+            Some(status)
+        } else {
+            None
+        };
         let after_ms = observations[index].at.saturating_sub(step.at).as_millis() as u64;
         let is_own = is_document || own_sites.contains(&site(&url));
-        (caused && !is_telemetry).then(|| (is_own, evidence::Request { method: request.method.clone(), url: safe_url(&url), status, after_ms }))
+        (caused && !is_telemetry).then(|| {
+            (is_own, evidence::Request { method: request.method.clone(), url: safe_url(&url), status, after_ms })
+        })
     };
     let all: Vec<_> = requests.into_values().filter_map(write).collect();
     let has_own = all.iter().any(|(is_own, _)| *is_own);

@@ -69,7 +69,9 @@ impl Machine {
             self.steps[index] = StepReport { status, took: self.run.now - self.seeker.since };
         }
         let steps = self.steps.iter().zip(&self.run.workflow.steps);
-        let wrote = steps.filter(|(report, step)| report.status == StepStatus::Completed && step.is_consequential()).count() > 0;
+        let wrote =
+            steps.filter(|(report, step)| report.status == StepStatus::Completed && step.is_consequential()).count()
+                > 0;
         let advice = match (status, problem.advice()) {
             (Status::Unconfirmed, _) => {
                 Some("look at the site before you run this again: the step may have taken effect".into())
