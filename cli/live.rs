@@ -18,7 +18,8 @@ pub fn compile(file: &[u8], options: Options, args: &CompileArgs) -> Result<Comp
         count(workflow.steps.len(), "step"),
         origins.join(", ")
     );
-    if !args.yes && !(terminal::can_ask() && terminal::confirm(&question)) {
+    let agreed = args.yes || (terminal::can_ask() && terminal::confirm(&question));
+    if !agreed {
         let denied = Failure::of_run(
             "a live compile does the recorded task for real, and nobody agreed to that",
             replay::exit_code(Status::Denied),

@@ -14,6 +14,8 @@ use crate::terminal::{Person, print_data, say};
 use crate::{files, params, runtime};
 
 pub fn run(args: ReplayArgs) -> Result<ExitCode, Failure> {
+    // With a space for "=", the value would be taken for the workflow's path, and shown in an error.
+    args.param.iter().try_for_each(|flag| params::pair("--param", flag).map(drop))?;
     let (_, mut workflow) = files::read_workflow(args.workflow.as_deref())?;
     let origins = workflow.origins();
     if let Some((unused, _)) = args.origin.iter().find(|(old, _)| !origins.contains(old)) {

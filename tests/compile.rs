@@ -166,6 +166,17 @@ fn a_value_in_a_results_row_or_address_is_followed_too() {
 }
 
 #[test]
+fn a_value_is_found_in_an_id_and_a_short_one_in_its_suggestion() {
+    let typed = |value| Recording::new("", "/p").tree("textbox \"Name\" [1]").fill("1", "name", value);
+    let target = |trace: Recording| compiled(&trace.click("2").done(), &[])["steps"][1]["target"].take();
+    assert_eq!(
+        target(typed("Blue Heron").tree("button \"Go\" [2] dom_id=\"openBlueHeron\"")),
+        json!({"role": "button", "name": "Go"})
+    );
+    assert_eq!(target(typed("Ox").tree("option \"Ox cart\" [2]"))["name"], json!({"$workflowParam": "name"}));
+}
+
+#[test]
 fn a_coincidence_stays_literal() {
     let tree = "textbox \"Tag\" [1]\nbutton \"Urgent\" [2]\nlink \"Admin\" [3] href=\"/admin/users\"";
     let trace = Recording::new("", "/admin/")
@@ -244,13 +255,25 @@ fn a_row_is_read_from_every_shape_of_tree() {
 }
 
 #[test]
+fn a_box_is_not_known_by_the_item_before_its_own() {
+    let tree = "list [9]\n listitem \"Oak\" [1]\n  checkbox [2]\n listitem \"Elm\" [3]\n  checkbox \"Oak\" [4]";
+    let workflow = compiled(&Recording::new("", "/p").tree(tree).click("4").done(), &[]);
+    assert_eq!(workflow["steps"][0]["target"], json!({"role": "checkbox", "row": {"text": "Elm"}}));
+}
+
+#[test]
 fn a_submit_button_belongs_to_the_form_that_was_typed_into() {
     let scene = Scene::new();
     let form = |name| {
         format!("<form method=post action=/{name}><input name={name} aria-label={name}><button>Send</button></form>")
     };
     let tree = "[priority action surfaces]\ntextbox \"ask\" [1]\nbutton \"Send\" [2]\ntextbox \"order\" [3]\nbutton \"Send\" [4]";
-    scene.compile(&Recording::new("", "/p").tree(tree).fill("3", "order", "ten").click("4").done(), &[]).succeeded();
+    scene
+        .compile(
+            &Recording::new("", "/p").tree(tree).fill("3", "order", "ten").click("4").lands_on("/order").done(),
+            &[],
+        )
+        .succeeded();
     scene.site.get("/p", page(&(form("order") + &form("ask"))));
     scene.replay(&["order=six"]).succeeded();
     scene.site.get("/p", page(&(form("order").replace("<button>", "<button hidden>") + &form("ask"))));

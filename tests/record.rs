@@ -109,6 +109,42 @@ fn marks_become_outputs_and_assertions_and_the_page_does_not_see_them() {
 }
 
 #[test]
+fn an_unlabelled_box_is_known_by_its_own_text() {
+    let scene = Scene::new();
+    let choice = |name| format!("<input type=radio name=by value={name} onclick=send('/by/{name}')> {name}<br>");
+    scene.site.get("/p", page(&["Post", "Courier"].map(choice).concat()));
+    let (_browser, wbc, mut person) = start_recording(&scene, "/p");
+    person.click("[value=Courier]", 0);
+    assert!(scene.site.wait_for_writes(1, PATIENCE));
+    stop_and_compile(&scene, wbc);
+    scene.site.get("/p", page(&["Post", "Drone", "Courier"].map(choice).concat()));
+    scene.replay(&[]).succeeded();
+    // WebBrain calls that radio button "Post".
+    scene.workflow(&[json!({"tool": "click_ax", "args": {}, "target": {"role": "radio", "name": "Post"}})]);
+    scene.replay_briefly(&[]).ended(3, "target_missing");
+    assert_eq!(scene.writes(), ["POST /by/Courier"; 2]);
+}
+
+#[test]
+fn a_toggle_button_is_left_in_its_recorded_state() {
+    let scene = Scene::new();
+    let body = |on| {
+        page(&format!(
+            "<button aria-pressed={on} onclick=\"ariaPressed = ariaPressed != 'true'; send('/mute/' + ariaPressed)\">Mute</button>"
+        ))
+    };
+    scene.site.get("/p", body(false));
+    let (_browser, wbc, mut person) = start_recording(&scene, "/p");
+    person.click("button", 0);
+    person.find("[aria-pressed=true]");
+    stop_and_compile(&scene, wbc);
+    scene.replay(&[]).succeeded();
+    scene.site.get("/p", body(true));
+    scene.replay(&[]).succeeded();
+    assert_eq!(scene.writes(), ["POST /mute/true"; 2]);
+}
+
+#[test]
 fn an_address_typed_by_hand_and_the_back_button_are_steps() {
     let scene = Scene::new();
     let (_browser, wbc, mut person) = start_recording(&scene, "/catalog");

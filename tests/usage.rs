@@ -14,10 +14,14 @@ fn parameters_are_checked_before_the_browser_starts() {
         )
     };
     run(&[]).refused("no value for note");
-    run(&["--param", "note="]).refused("no value for note");
+    run(&["--param", "note="]).refused("the value of note is empty");
     run(&["--param", "note=a", "--param", "nota=b"]).refused("no parameter \"nota\"; it takes note");
     run(&["--param", "note=a", "--param", "Note=b"]).refused("given twice");
     assert!(!run(&["--param", "hunter2"]).refused("--param needs").stderr.contains("hunter2"));
+    assert!(!run(&["--param", "note", "hunter2"]).refused("--param needs").stderr.contains("hunter2"));
+    assert!(
+        !run(&["t.json", "--param", "note=a", "hunter2"]).refused("one argument too many").stderr.contains("hunter2")
+    );
     scene.write("values.json", r#""hunter2""#);
     assert!(!run(&["--params", "values.json"]).refused("expected a JSON object").stderr.contains("hunter2"));
     run(&["--param", "note=a", "--origin", "http://a.test=http://b.test"]).refused("does not use http://a.test");

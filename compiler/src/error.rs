@@ -58,7 +58,10 @@ impl CompileError {
             }
             Self::Actions { refusals, .. } => {
                 let drops: Vec<String> = refusals.iter().map(|refusal| format!("--drop {}", refusal.seq)).collect();
-                format!("record the task again, or, if it works without them, leave them out with {}", drops.join(" "))
+                format!(
+                    "if the task works without them, leave them out with {}; otherwise record it done another way",
+                    drops.join(" ")
+                )
             }
             Self::Leak { seq: Some(seq), .. } => {
                 format!("record that action another way, or leave it out with --drop {seq}")

@@ -11,7 +11,7 @@ use url::Url;
 use crate::error::{Cause, Note, Refusal};
 use crate::trace::evidence;
 use crate::trace::tree::{self, Tree};
-use crate::words::Words;
+use crate::words::{self, Words};
 use crate::workflow::{self, Parameter, Target};
 
 /// Indexes into [`Ir`]'s lists.
@@ -393,7 +393,9 @@ impl Ir {
 
     /// Whether `text` gives away a value that was entered before `action`.
     pub fn shows_a_value(&self, text: &str, action: ActionId) -> bool {
-        let words = Words::of(text);
-        self.values.iter().any(|value| value.entered_by.is_none_or(|at| at < action) && value.shows_in(&words))
+        // A page may build an id from a value, as in "openBlueHeron".
+        let spellings = [Words::of(text), Words::of(&words::of_identifier(text).join(" "))];
+        let mut earlier = self.values.iter().filter(|value| value.entered_by.is_none_or(|at| at < action));
+        earlier.any(|value| spellings.iter().any(|words| value.shows_in(words)))
     }
 }

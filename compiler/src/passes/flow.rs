@@ -183,7 +183,10 @@ impl Follower<'_> {
         let earlier = || ir.nodes_before(typed).filter(|node| node.name == text);
         let is_control = place == Place::Target && target.role.is_some() && !target.has_role(RESULT_ROLES);
         if !value.words.is_distinctive() {
-            return is_whole && !is_control && ir.next_acting(typed) == self.action && earlier().next().is_none();
+            return (is_whole || target.has_role(&["option"]))
+                && !is_control
+                && ir.next_acting(typed) == self.action
+                && earlier().next().is_none();
         }
         if is_control && vocabulary::is_command(&value.words) {
             return false;
@@ -279,6 +282,7 @@ impl Follower<'_> {
         let words = Words::of(text);
         let mut shown =
             self.ir.values_before(self.action).into_iter().filter(|&value| self.ir.values[value].shows_in(&words));
-        shown.all(|value| super::audit::predates(self.ir, text, value))
+        let first = shown.next();
+        first.is_some() && first.into_iter().chain(shown).all(|value| super::audit::predates(self.ir, text, value))
     }
 }

@@ -57,8 +57,9 @@ fn identify(ir: &Ir, id: ActionId, element: &mut Element) -> Result<(), Cause> {
         return Ok(());
     }
     if namesakes.len() == 1 {
-        let per_record =
-            target.literal_name().map_or(is_toggle && !target.has_identity(), vocabulary::acts_on_a_record);
+        let per_record = target
+            .literal_name()
+            .map_or(is_toggle && target.label.is_none() && target.id.is_none(), vocabulary::acts_on_a_record);
         target.row = if is_field || target.in_overlay { None } else { scene.lone_row(per_record) };
         return Ok(());
     }

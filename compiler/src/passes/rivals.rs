@@ -18,18 +18,19 @@ pub(super) fn identify(ir: &Ir, id: ActionId, element: &mut Element) -> Result<(
         element.context = Some(Context { text: seen.row.join(" "), ..Context::default() });
     }
     let target = &mut element.target;
-    target.under = seen.section.as_deref().and_then(text::field).filter(|_| !seen.in_record);
+    target.under = seen.section.as_deref().and_then(text::field);
     let mut rivals: Vec<&evidence::Element> = seen.rivals.iter().filter(|rival| is_rival(&seen, rival)).collect();
 
     // "Delete" beside the label "Delete invoice 5" would match every invoice, so only the label is kept.
     let is_shared =
         |name: &str| rivals.iter().any(|rival| rival.names.iter().any(|(_, other)| words::same(name, other)));
-    let mut own_names = seen
-        .names
-        .iter()
-        .filter(|(source, name)| !matches!(source, NameSource::OwnText | NameSource::Content) && !is_shared(name));
+    let mut own_names = seen.names.iter().filter(|(source, name)| {
+        !matches!(source, NameSource::OwnText | NameSource::Content | NameSource::Near) && !is_shared(name)
+    });
     if let Some((_, name)) = own_names.next().filter(|_| !rivals.is_empty()) {
-        for field in [&mut target.label, &mut target.aria_label, &mut target.placeholder, &mut target.text] {
+        for field in
+            [&mut target.label, &mut target.aria_label, &mut target.placeholder, &mut target.text, &mut target.title]
+        {
             field.take_if(|name| is_shared(name));
         }
         target.name = text::field(name).map(|name| name.as_str().into());

@@ -98,6 +98,7 @@ fn target(ir: &Ir, id: ActionId, element: &Element, records: &Records) -> Target
     });
     Target {
         href,
+        under: element.target.under.clone().filter(|_| element.target.row.is_none() && !ir.is_picked_by_value(id)),
         dialog: element.target.dialog.as_ref().map(|title| flow::with_values_marked(ir, id, &title.to_string())),
         after: element.target.after.clone().filter(|_| element.target.row.is_none()),
         form_of: element.form_of.map(|typing| ir.step_id(typing)),

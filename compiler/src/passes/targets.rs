@@ -66,6 +66,12 @@ fn add_tree_evidence(ir: &Ir, id: ActionId, element: &mut Element) {
     {
         target.name = text::field(&node.name).map(|name| name.as_str().into());
     }
+    // WebBrain names an unlabelled box after the text before it, which in a list is the previous item's.
+    let item =
+        node.parent.filter(|&parent| tree.nodes[parent].role == "listitem" && target.has_role(&["checkbox", "radio"]));
+    let names_earlier_item =
+        |item: usize| tree.nodes[..item].iter().any(|earlier| earlier.role == "listitem" && earlier.name == node.name);
+    target.name.take_if(|_| item.is_some_and(names_earlier_item));
     let from_node = [
         (&mut target.input_type, &node.input_type),
         (&mut target.placeholder, &node.placeholder),

@@ -35,6 +35,8 @@ pub enum NameSource {
     OwnText,
     /// Text just before a field that has no label.
     Near,
+    /// Text just after a checkbox or radio button that has no label.
+    Beside,
     /// An editor's text or a select's option, which WebBrain also uses as a name.
     Content,
 }
@@ -105,7 +107,7 @@ impl Element {
     /// The name that WebBrain's tree would show, where that does not depend on a value.
     pub fn main_name(&self) -> Option<&str> {
         use NameSource::*;
-        let order = [Aria, Placeholder, Title, Label, OwnText, Text, Near];
+        let order = [Aria, Placeholder, Title, Label, OwnText, Text, Beside, Near];
         let own_text_counts = ["a", "button", "summary"].contains(&self.tag.as_str());
         order.into_iter().filter(|&source| source != OwnText || own_text_counts).find_map(|source| self.name(source))
     }
@@ -125,12 +127,14 @@ impl Element {
             aria_label: field(self.name(NameSource::Aria)),
             placeholder: field(self.name(NameSource::Placeholder)),
             text: field(self.name(NameSource::Text)),
+            title: field(self.name(NameSource::Title)),
             tag: field(Some(&self.tag)),
             autocomplete: field(Some(&self.autocomplete)).filter(|token| token != "off" && token != "on"),
             in_overlay: self.in_overlay,
             dialog: field(self.dialog.as_deref())
                 .filter(|title| !title.contains(REDACTED))
                 .map(|title| title.as_str().into()),
+            beside: self.name(NameSource::Beside).is_some(),
             scrolls: self.scrolled_to,
             ..Target::default()
         }

@@ -70,7 +70,7 @@ impl Step {
             (target.row.is_some(), Extension::Row),
             (target.section.is_some(), Extension::Section),
             (target.frame.is_some(), Extension::Frame),
-            (self.action.needs_target() && !target.is_storable(), Extension::WeakTarget),
+            (self.action.needs_target() && (!target.is_storable() || target.beside), Extension::WeakTarget),
         ]
         .into_iter()
         .find_map(|(applies, extension)| applies.then_some(extension))

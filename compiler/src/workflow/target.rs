@@ -38,6 +38,12 @@ pub struct Target {
     /// All that a button or link says; its `name` may be only a part of that.
     #[serde(skip_serializing_if = "is_default")]
     pub text: Option<String>,
+    /// The name is the text that follows the element, which has no label.
+    #[serde(skip_serializing_if = "is_default")]
+    pub beside: bool,
+    /// Its tooltip.
+    #[serde(skip_serializing_if = "is_default")]
+    pub title: Option<String>,
     /// The kind of element, where the recording gave no role.
     #[serde(skip_serializing_if = "is_default")]
     pub tag: Option<String>,
@@ -142,9 +148,9 @@ impl Target {
     }
 
     /// The plain-text fields that can repeat what a page shows or a person typed.
-    pub(crate) fn plain_texts(&mut self) -> [&mut Option<String>; 8] {
-        let Self { label, id, field_name, aria_label, placeholder, text, after, under, .. } = self;
-        [label, id, field_name, aria_label, placeholder, text, after, under]
+    pub(crate) fn plain_texts(&mut self) -> [&mut Option<String>; 9] {
+        let Self { label, id, field_name, aria_label, placeholder, text, title, after, under, .. } = self;
+        [label, id, field_name, aria_label, placeholder, text, title, after, under]
     }
 
     pub(crate) fn normalize(&mut self) {

@@ -1,8 +1,8 @@
 // Notices that the document has changed, so that the driver can wait on that and not on a clock.
 import { forgetStructure, roots } from './dom.js';
 
-/** @type {{ since: boolean, at: number, wake: (changed: boolean) => void, observing: boolean }} */
-const changes = { since: false, at: performance.now(), wake: () => {}, observing: false };
+/** @type {{ since: boolean, at: number, wake: (changed: boolean) => void, observing: boolean, walkedAt: number }} */
+const changes = { since: false, at: performance.now(), wake: () => {}, observing: false, walkedAt: 0 };
 
 function noteChange() {
   changes.since = true;
@@ -25,7 +25,8 @@ export function beginLook(stillParsing) {
   changes.wake(false);
   if (stillParsing) return;
   // A shadow root can be attached with no record, so a page that is waited on is walked again now and then.
-  if (changes.observing && !observer.takeRecords().length && performance.now() - changes.at < 100) return;
+  if (changes.observing && !observer.takeRecords().length && performance.now() - changes.walkedAt < 500) return;
+  changes.walkedAt = performance.now();
   forgetStructure();
   changes.observing = true;
   for (const root of roots())

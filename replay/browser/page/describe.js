@@ -2,7 +2,7 @@
 import { ariaName, contentName } from './accname.js';
 import { clean, closest, handleOf, isShown, labelsOf } from './dom.js';
 import { isEditor, kindOf, roleOf } from './roles.js';
-import { dialogTitle } from './surroundings.js';
+import { dialogTitle, recordOf } from './surroundings.js';
 
 export const CONTROLS =
   'a,button,input:not([type=hidden]),select,textarea,summary,[contenteditable]:not([contenteditable=false]),[onclick],' +
@@ -20,12 +20,23 @@ export function textBefore(field) {
     [field, 4],
     [field.parentNode, 3],
   ])) {
+    // What stands before a row is another row's.
+    if (start !== field && start === recordOf(field)) break;
     let node = start?.previousSibling;
     for (let passed = 0; node && passed < reach; node = node.previousSibling) {
       const text = node instanceof Comment ? '' : clean(node.textContent);
       if (text && (node instanceof Text || text.length <= 60)) return text;
       if (node instanceof Element) passed += 1;
     }
+  }
+  return '';
+}
+
+/** The text that follows a box, up to the next control or line break. @param {Element} box */
+export function textAfter(box) {
+  for (let node = box.nextSibling; node; node = node.nextSibling) {
+    if (node instanceof Element && (node.matches(`${CONTROLS},br`) || node.querySelector('input'))) break;
+    if (!(node instanceof Comment) && node.textContent?.trim()) return clean(node.textContent);
   }
   return '';
 }
@@ -57,7 +68,8 @@ export function namesOf(element, kind) {
     );
   }
   names.push(['title', element.getAttribute('title')], ['aria', element.getAttribute('aria-label')]);
-  if (kind !== 'press' && !aria && !labels.some(Boolean)) names.push(['near', textBefore(element)]);
+  if (kind !== 'press' && !aria && !labels.some(Boolean))
+    names.push(['beside', kind === 'toggle' ? textAfter(element) : ''], ['near', textBefore(element)]);
   const cleaned = names.map(([source, name]) => [source, clean(name)]);
   return cleaned.filter(([, name], index) => name && cleaned.findIndex(([, earlier]) => earlier === name) === index);
 }
@@ -66,7 +78,8 @@ export function namesOf(element, kind) {
 export function stateOf(element) {
   if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type))
     return { checked: element.checked };
-  if (element.ariaChecked !== null) return { checked: element.ariaChecked === 'true' };
+  const state = element.ariaChecked ?? element.ariaPressed;
+  if (state !== null) return { checked: state === 'true' };
   if (element instanceof HTMLInputElement && element.type === 'file') return { value: element.files?.[0]?.name ?? '' };
   if (kindOf(element, '') !== 'field') return {};
   return { value: isNativeField(element) ? element.value : /** @type {HTMLElement} */ (element).innerText };

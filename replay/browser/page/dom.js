@@ -29,19 +29,31 @@ export function childrenOf(node) {
   return assigned.length ? assigned : (shadowRoot ?? node).childNodes;
 }
 
-/** @type {{ roots: (Document | ShadowRoot)[], labels: Map<Element, HTMLLabelElement[]> | null }} */
-const known = { roots: [], labels: null };
+/** @type {{ roots: (Document | ShadowRoot)[], labels: Map<Element, HTMLLabelElement[]> | null, found: Map<string, Element[]>, thorough: boolean }} */
+const known = { roots: [], labels: null, found: new Map(), thorough: false };
 
 /** Forgets what was worked out about the document's structure. */
 export function forgetStructure() {
   known.roots = [];
   known.labels = null;
+  known.found.clear();
+}
+
+const LARGE_PAGE = 3000;
+
+/** A shadow root that came with the markup shows only to a walk. A large page gets one once a search has failed. */
+export function searchThoroughly() {
+  if (!known.thorough) forgetStructure();
+  known.thorough = true;
 }
 
 /** The document and its open shadow roots. */
 export function roots() {
   if (!known.roots.length) {
     known.roots.push(document);
+    const isLarge = document.getElementsByTagName('*').length > LARGE_PAGE;
+    if (isLarge && !known.thorough && !dispatchEvent(new Event('wbc-listeners-shadowless', { cancelable: true })))
+      return known.roots;
     for (const root of known.roots) {
       const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
       for (let node; (node = /** @type {Element | null} */ (walker.nextNode()));) {
@@ -52,8 +64,28 @@ export function roots() {
   return known.roots;
 }
 
-/** @param {string} selector */
-export const all = (selector) => roots().flatMap((root) => [...root.querySelectorAll(selector)]);
+/** Uncached, in the order of each root. @param {string} selector */
+export const queryAll = (selector) => roots().flatMap((root) => Array.from(root.querySelectorAll(selector)));
+
+/** @param {string} key @param {() => Element[]} find */
+function remembered(key, find) {
+  if (!known.found.has(key)) known.found.set(key, find());
+  return known.found.get(key) ?? [];
+}
+
+/**
+ * The elements that match a list of compound selectors, in no particular order. Browsers find a lone tag or attribute
+ * many times faster than a list, so each is looked up alone, and once.
+ * @param {string} selectors
+ */
+export function all(selectors) {
+  const matching = (/** @type {string} */ compound) => {
+    const key = /^[a-z][a-z\d]*(?![\w-])/.exec(compound)?.[0] ?? (compound.startsWith('[role') ? '[role]' : compound);
+    const found = remembered(key, () => queryAll(key));
+    return key === compound ? found : found.filter((element) => element.matches(compound));
+  };
+  return remembered(`,${selectors}`, () => [...new Set(selectors.split(/(?<!\\),(?![^(]*\))/).flatMap(matching))]);
+}
 
 /** `element.labels` searches the whole document for each element, so they are all indexed at once. @param {Element} element */
 export function labelsOf(element) {

@@ -2,7 +2,7 @@
 import { accessibleName } from './accname.js';
 import { beginLook, quietMs } from './changes.js';
 import { listenersOf, stateOf } from './describe.js';
-import { all, elementOf, isShown } from './dom.js';
+import { all, elementOf, isShown, searchThoroughly } from './dom.js';
 import { headingElements, isAlert, messageElements, messageText, spellingsOf } from './messages.js';
 import { find } from './search.js';
 
@@ -61,10 +61,12 @@ export function look(query) {
     const field = currentField(handle);
     return field ? [[handle, stateOf(field)]] : [];
   });
+  const found = query.search && find(query.search);
+  if (found?.candidates.length === 0) searchThoroughly();
   const messages = query.messages ? messageElements() : [];
   return {
     ...basics,
-    ...(query.search && find(query.search)),
+    ...found,
     ...(query.messages && {
       statuses: spellingsOf(messages),
       alerts: messages.filter(isAlert).map(messageText),

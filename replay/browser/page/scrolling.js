@@ -1,5 +1,5 @@
 // Scrolling the part of the page that scrolls.
-import { all, closest } from './dom.js';
+import { closest, queryAll } from './dom.js';
 
 /** @param {Element} element */
 const overflows = (element) =>
@@ -10,7 +10,7 @@ const pageScroller = () => /** @type {Element} */ (document.scrollingElement);
 
 /** Largest first. */
 const innerScrollers = () =>
-  all('body *')
+  queryAll('body *')
     .filter(scrolls)
     .sort((one, other) => other.clientHeight * other.clientWidth - one.clientHeight * one.clientWidth);
 

@@ -1,6 +1,6 @@
 // A coarse and quick filter over the document. The resolver decides; this only keeps its input small.
 import { contentName } from './accname.js';
-import { CONTROLS, describe, textBefore, visiblePartsOf } from './describe.js';
+import { CONTROLS, describe, textAfter, textBefore, visiblePartsOf } from './describe.js';
 import { all, closest, focusedElement, fold, handleOf, labelsOf, parentOf, roots } from './dom.js';
 import { captionsOf, reading } from './reading.js';
 import { explore } from './scrolling.js';
@@ -36,14 +36,15 @@ const SELECTORS = {
 /** With more matches than this, only the closest are described. */
 const FEW = 30;
 const MOST = 200;
+const NAMING_ATTRIBUTES = new Set(['aria-label', 'aria-placeholder', 'placeholder', 'title', 'alt', 'value']);
 
 /** The texts that may name the element, without working out any style. @param {Element} element */
 function roughNames(element) {
   // An element with no text may have some from a style sheet.
   const texts = [element.textContent || (element.matches('i,span,a,button') ? contentName(element) : '')];
-  for (const { name, value } of element.attributes) {
-    if (/^(aria-label|aria-placeholder|placeholder|title|alt|value)$/.test(name)) texts.push(value);
-    if (name === 'aria-labelledby')
+  for (const name of element.getAttributeNames()) {
+    if (NAMING_ATTRIBUTES.has(name)) texts.push(element.getAttribute(name) ?? '');
+    else if (name === 'aria-labelledby')
       texts.push((element.ariaLabelledByElements ?? []).map((label) => label.textContent).join(' '));
   }
   if (element.firstElementChild) {
@@ -53,18 +54,20 @@ function roughNames(element) {
   if (element.localName !== 'a') {
     const labels = labelsOf(element);
     texts.push(...labels.map((label) => label.textContent ?? ''));
-    if (!labels.length && element.localName !== 'button') texts.push(textBefore(element));
-    // A component's inner control is named by what is slotted into it.
-    const root = element.getRootNode();
-    if (root instanceof ShadowRoot) texts.push(root.host.textContent ?? '');
-    if (element.matches('input[type=submit],input[type=reset]')) texts.push(element.getAttribute('type') ?? '');
+    if (!labels.length && element.localName !== 'button')
+      texts.push(textBefore(element), textAfter(element), element.getAttribute('type') ?? '');
   }
+  // A component's inner control is named by what is slotted into it.
+  const root = roots().length > 1 && element.getRootNode();
+  if (root instanceof ShadowRoot) texts.push(root.host.textContent ?? '');
   return texts.map(fold);
 }
 
 /** 3 for these words and no others, 2 for all of them, 1 for all but the numbers, else 0. @param {string[]} texts @param {string[]} words */
 function closeness(texts, words) {
-  const whole = texts.join(' ');
+  const whole = texts.length > 1 ? texts.join(' ') : (texts[0] ?? '');
+  // Most elements are ruled out by the first word.
+  if (words.length && /^\D/.test(words[0]) && !whole.includes(words[0]) && !/[-'’.]/.test(whole)) return 0;
   const missing = words.filter((word) => !whole.includes(word));
   if (!words.length || missing.some((word) => /\D/.test(word))) {
     const squashed = words.length && whole.length < 200 && whole.replace(/[-'’.]/g, '').includes(words.join(''));
@@ -98,6 +101,11 @@ function plainElements(names) {
   return [...found];
 }
 
+/** A restyled checkbox is hidden, and counts all the same. @param {Element} element */
+const isRendered = (element) =>
+  element.checkVisibility({ visibilityProperty: true }) ||
+  labelsOf(element).some((label) => label.checkVisibility({ visibilityProperty: true }));
+
 /** @param {Search} search */
 export function find(search) {
   if (search.selectors.length)
@@ -111,7 +119,7 @@ export function find(search) {
   const focused = focusedElement();
   const pool = search.focused ? (focused ? [focused] : []) : all(SELECTORS[search.kind] + tags + ids);
   const plain = new Set(search.plainText && !search.focused ? plainElements(search.names) : []);
-  for (const element of pool) plain.delete(element);
+  if (plain.size) for (const element of pool) plain.delete(element);
 
   const weigh = (/** @type {Element} */ element) => {
     const texts = !search.names.length
@@ -124,7 +132,7 @@ export function find(search) {
       value && element.getAttribute(name) === value;
     return { element, byName, rank: has('id', search.id) || has('name', search.fieldName) ? 3 : byName };
   };
-  let matches = [...pool, ...plain].map(weigh).filter((match) => match.rank > 0);
+  let matches = (plain.size ? [...pool, ...plain] : pool).map(weigh).filter((match) => match.rank > 0);
   const matched = new Set(matches.map((match) => match.element));
   // Text inside a control is that control's name, not a second candidate.
   const isInsideControl = (/** @type {Element} */ element) =>
@@ -142,7 +150,7 @@ export function find(search) {
   };
   const bestByName = matches.reduce((most, match) => Math.max(most, match.byName), 0);
   const namesakes = matches.filter((match) => match.byName === bestByName).map((match) => outermost(match.element));
-  const rows = search.row && rowFinder([...new Set(namesakes)]);
+  const rows = search.row && rowFinder([...new Set(namesakes)].filter(isRendered));
   let elements = matches.map((match) => match.element);
   const rowWords = search.row;
   if (rows && rowWords && elements.length > FEW) {

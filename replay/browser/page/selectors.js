@@ -1,7 +1,7 @@
 // The selectors of a Chrome DevTools Recorder file. Only a live compile uses them, to find the elements whose
 // evidence it then records.
 import { accessibleName } from './accname.js';
-import { all, holds, isShown } from './dom.js';
+import { holds, isShown, queryAll } from './dom.js';
 import { roleOf } from './roles.js';
 
 /** @param {string} selector @returns {Element[]} */
@@ -15,15 +15,15 @@ function matching(selector) {
   }
   if (engine === 'text') {
     const has = (/** @type {Element} */ element) => element.textContent?.includes(body);
-    return all('body *').filter((element) => has(element) && ![...element.children].some(has));
+    return queryAll('body *').filter((element) => has(element) && ![...element.children].some(has));
   }
   if (engine === 'aria') {
     const [, name, role] = /^(.*?)(?:\[role="(.*)"\])?$/s.exec(body) ?? [];
-    return all('body *').filter(
+    return queryAll('body *').filter(
       (element) => (!role || roleOf(element) === role) && (!name || accessibleName(element) === name),
     );
   }
-  return all(body);
+  return queryAll(body);
 }
 
 /** @param {string[]} chain */

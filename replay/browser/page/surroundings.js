@@ -85,7 +85,9 @@ function lastBefore(element, others) {
   const precedes = (/** @type {Element} */ other) =>
     other.getRootNode() === element.getRootNode() &&
     element.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_PRECEDING;
-  return others.findLast((other) => precedes(other) && isShown(other));
+  const latestFirst = (/** @type {Element} */ one, /** @type {Element} */ other) =>
+    one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING ? 1 : -1;
+  return others.filter(precedes).reverse().sort(latestFirst).find(isShown);
 }
 
 /** @param {Element} element */

@@ -9,36 +9,32 @@
 //! 7. journal the result.
 
 mod ending;
+mod entered;
 mod phase;
+mod start;
+mod waiting;
 
 use std::time::Duration;
 
 use url::Url;
 use wbc_compiler::Workflow;
 use wbc_compiler::scope::{Origin, web_url};
-use wbc_compiler::workflow::{Action, DialogKind};
 
 use self::phase::{Phase, Watch};
-use crate::facts::{Listeners, OpenDialog, Page, Query, Report, Timing};
+use crate::facts::{Page, Query, Report};
 use crate::gate::{self, Consent, Gate, Question};
 use crate::outcome::{StepReport, StepStatus};
-use crate::pattern::Pattern;
 use crate::plan::Plan;
-use crate::protocol::{Command, Delivery, Entry, Event, Gesture, Input, Mark, Obstacle, Receipt};
-use crate::readback::Wish;
-use crate::records::Records;
+use crate::protocol::{Command, Delivery, Entry, Event, Input, Mark, Obstacle, Receipt};
 use crate::run::{Entered, Run};
 use crate::seek::{self, Seeker};
 use crate::verify::{self, Attempt};
 use crate::{Output, Problem, Values, finish};
 
-/// Some changes, such as to a style sheet or a field's value, raise no event. A look never waits longer than this.
-const BACKSTOP: Duration = Duration::from_millis(50);
 /// How long a sign of failure must last.
 const DOUBT_GRACE: Duration = Duration::from_millis(300);
+/// How long a list may be scrolled through in search of a target.
 const EXPLORING_LIMIT: Duration = Duration::from_secs(120);
-/// How often in one run the page may undo what was entered.
-const MOST_RESETS: usize = 3;
 
 pub enum Start {
     /// Open this address first.
@@ -130,17 +126,6 @@ impl Machine {
         }
     }
 
-    fn begin(&mut self) -> Command {
-        match (self.gate.before_run(&self.run.workflow), &self.start) {
-            (Some(question), _) => self.ask(question),
-            (None, Start::At(url)) => {
-                self.phase = Phase::Opening;
-                Command::Dispatch(Input::Open(url.clone()), Query::default(), self.run.timeout)
-            }
-            (None, Start::OpenTab) => self.watch(Watch::Start),
-        }
-    }
-
     fn ask(&mut self, question: Question) -> Command {
         self.phase = Phase::Asking(question.clone());
         Command::Ask(question)
@@ -156,69 +141,6 @@ impl Machine {
         }
         // The page may have changed while a person thought.
         if self.span.is_some() { self.watch(Watch::Target) } else { self.begin() }
-    }
-
-    /// Starts a new wait with a look at once.
-    fn watch(&mut self, watch: Watch) -> Command {
-        (self.waiting_since, self.last_problem) = (self.run.now, None);
-        self.look(watch, Duration::ZERO)
-    }
-
-    fn time_left(&self, watch: &Watch) -> Duration {
-        let own = match (watch, &self.run.step(self.seeker.index).action) {
-            (Watch::Target, Action::WaitForElement { timeout: Some(ms), .. }) => Duration::from_secs_f64(ms / 1000.0),
-            _ => Duration::ZERO,
-        };
-        (self.waiting_since + self.run.timeout.max(own)).saturating_sub(self.run.now)
-    }
-
-    fn look(&mut self, watch: Watch, wait: Duration) -> Command {
-        self.asked = match &watch {
-            Watch::Start => Query::default(),
-            Watch::Target => self.seeker.query(&self.run),
-            Watch::Effect(attempt) => self.effect_query(attempt),
-            Watch::Saving => finish::query(&self.run),
-        };
-        let left = self.time_left(&watch);
-        self.phase = Phase::Looking(watch);
-        Command::Look(self.asked.clone(), Timing { wait: wait.min(left), limit: left + BACKSTOP })
-    }
-
-    /// What the input after this one will look for, if the look that confirms this one can find that too.
-    fn query_ahead(&self, attempt: &Attempt) -> Option<Query> {
-        let next = match attempt.plan.next {
-            _ if self.resume.is_some() => return None,
-            Some(part) => Seeker { part, ..Seeker::new(attempt.index, self.run.now) },
-            None if attempt.index + 1 < self.steps.len() => Seeker::new(attempt.index + 1, self.run.now),
-            None => return None,
-        };
-        Some(next.query(&self.run)).filter(|query| !query.unload)
-    }
-
-    fn effect_query(&self, attempt: &Attempt) -> Query {
-        let (own, ahead) = (attempt.query(&self.run), self.query_ahead(attempt).unwrap_or_default());
-        Query {
-            search: ahead.search,
-            headings: own.headings || ahead.headings,
-            messages: own.messages || ahead.messages,
-            frames: own.frames || ahead.frames,
-            ..own
-        }
-    }
-
-    /// Looks for the target, unless the last look has done so already.
-    fn watch_target(&mut self) -> Command {
-        let Some(page) = self.looked_ahead.take() else { return self.watch(Watch::Target) };
-        (self.waiting_since, self.last_problem) = (self.run.now, None);
-        self.seek(&page)
-    }
-
-    fn wait(&mut self, watch: Watch, problem: Problem) -> Command {
-        if self.time_left(&watch).is_zero() {
-            return self.give_up(&watch, problem);
-        }
-        self.last_problem = Some(problem);
-        self.look(watch, BACKSTOP)
     }
 
     fn looked(&mut self, mut watch: Watch, mut report: Report) -> Command {
@@ -267,86 +189,6 @@ impl Machine {
         }
     }
 
-    fn doubt(&mut self, watch: Watch, problem: Problem) -> Command {
-        match self.run.now - *self.run.doubted_since.get_or_insert(self.run.now) {
-            lasted if lasted >= DOUBT_GRACE && !self.run.traffic.is_fetching(self.run.now) => {
-                self.give_up(&watch, problem)
-            }
-            _ => self.wait(watch, problem),
-        }
-    }
-
-    fn switch_tab(&mut self, watch: Watch, tab: u32) -> Command {
-        if self.time_left(&watch).is_zero() {
-            return self.give_up(&watch, Problem::NotLoaded);
-        }
-        self.phase = Phase::Detour(watch, None);
-        Command::SwitchTab(tab)
-    }
-
-    fn answer_dialog(&mut self, mut watch: Watch, open: &OpenDialog) -> Command {
-        let (mut accept, mut text, mut problem) = (open.kind == DialogKind::Alert, None, None);
-        let recorded = self.run.step(self.seeker.index).dialog.as_ref().filter(|dialog| {
-            let says_the_same = || Pattern::new(&dialog.message, &self.run.values).matches(&open.message);
-            dialog.kind == open.kind && (open.kind == DialogKind::BeforeUnload || says_the_same())
-        });
-        match (&mut watch, recorded) {
-            (Watch::Effect(attempt), Some(dialog)) if !attempt.saw_recorded_dialog => {
-                attempt.saw_recorded_dialog = true;
-                (accept, text) = (dialog.accept, dialog.text.as_ref().map(|marker| self.run.values.get(marker).into()));
-            }
-            (Watch::Effect(attempt), _) if accept => attempt.native_alert = Some(open.message.clone()),
-            _ if accept => {}
-            _ if open.kind == DialogKind::BeforeUnload => problem = Some(Problem::Unsaved),
-            _ => problem = Some(Problem::UnexpectedDialog(self.run.quoted(&open.message))),
-        }
-        let endless = self.time_left(&watch).is_zero().then(|| Problem::Alert(self.run.quoted(&open.message)));
-        self.phase = Phase::Detour(watch, problem.or(endless));
-        Command::AnswerDialog { accept, text }
-    }
-
-    fn arrive(&mut self, page: &Page) -> Command {
-        let start = self.run.workflow.start.clone();
-        let uses_open_tab = matches!(self.start, Start::OpenTab);
-        if let Some(url) = start.url().filter(|_| uses_open_tab && !page.url.starts_with("http")) {
-            self.start = Start::At(url);
-            return self.begin();
-        }
-        let Some(url) = page.address().filter(|url| start.scope.matches(url)) else {
-            let outside =
-                Problem::StartOutsideScope { wanted: start.scope.to_string(), found: self.run.shown(&page.url) };
-            let may_move_on = !self.run.has_loaded(page)
-                || page.timers_from_load
-                || page.quiet_ms < 500
-                || self.run.traffic.is_fetching(self.run.now);
-            let problem = self.run.load_failure(page).unwrap_or(outside);
-            return if may_move_on { self.wait(Watch::Start, problem) } else { self.stop(problem) };
-        };
-        if !self.run.has_loaded(page) {
-            return self.wait(Watch::Start, Problem::NotLoaded);
-        }
-        if let Some(failure) = self.run.load_failure(page) {
-            return self.stop(failure);
-        }
-        let mut asked_for = Records::default();
-        if let Start::At(given) = &self.start {
-            asked_for.bind(&start.scope, given);
-        }
-        if !asked_for.allow(&start.scope, &url) {
-            return self.stop(Problem::WrongRecord);
-        }
-        self.run.records.bind(&start.scope, &url);
-        if uses_open_tab && start.scope.has_record() {
-            return self.ask(Question::UseOpenTab { page: self.run.shown(&page.url) });
-        }
-        self.first_step()
-    }
-
-    fn first_step(&mut self) -> Command {
-        self.span = Some((self.run.now, self.run.now));
-        self.seek_step(Seeker::new(0, self.run.now))
-    }
-
     fn seek_step(&mut self, seeker: Seeker) -> Command {
         self.seeker = seeker;
         self.watch_target()
@@ -391,30 +233,6 @@ impl Machine {
                 None => self.aim(plans, page, Obstacle::Gone),
             },
         }
-    }
-
-    /// Does an earlier step, then returns to the current one.
-    fn go_back_to(&mut self, index: usize) -> Command {
-        self.resume = Some(std::mem::replace(&mut self.seeker, Seeker::new(index, self.run.now)));
-        self.watch(Watch::Target)
-    }
-
-    fn count_reset(&mut self, index: usize) -> bool {
-        self.resets.push(index);
-        self.resets.iter().filter(|&&reset| reset == index).count() <= MOST_RESETS
-    }
-
-    /// A page that comes to life late empties its fields, and a mask may take only single keys. Replacing a field's
-    /// text again repeats no write.
-    fn should_type_again(&mut self, attempt: &Attempt, page: &Page) -> bool {
-        let Some(field) = &attempt.plan.element else { return false };
-        let is_safe = !attempt.plan.writes && !self.run.traffic.wrote_since(self.run.traffic.inputs());
-        let is_worth_it =
-            page.field(field.handle) == Some(&field.state) || !self.run.typing_by_keys.contains(&field.handle);
-        let again =
-            is_safe && is_worth_it && self.run.now - attempt.sent_at >= DOUBT_GRACE && self.count_reset(attempt.index);
-        self.run.typing_by_keys.extend(again.then_some(field.handle));
-        again
     }
 
     fn question_before(&self, plan: &Plan, page: &Page) -> Option<Question> {
@@ -473,50 +291,6 @@ impl Machine {
         let command = Command::Dispatch(attempt.plan.input.clone(), self.effect_query(&attempt), self.run.timeout);
         self.phase = Phase::Sending(attempt);
         command
-    }
-
-    /// Notes what a confirmed input entered, sent off or downloaded.
-    fn remember(&mut self, attempt: &Attempt, page: &Page) {
-        let (run, plan) = (&mut self.run, &attempt.plan);
-        let id = run.step(attempt.index).id.clone();
-        if run.downloads.len() > attempt.downloads_before {
-            run.downloaded_by.insert(id.clone(), attempt.downloads_before);
-        }
-        // What this input changed in other fields, as a radio button does in its group, the recording changed too.
-        let was_intact =
-            |entered: &Entered| attempt.before.field(entered.field).is_some_and(|state| entered.wish.is_met_by(state));
-        let is_intact =
-            |entered: &Entered| page.field(entered.field).is_some_and(|state| entered.wish.is_met_by(state));
-        let only_types = matches!(plan.input, Input::On(_, Gesture::Fill { .. }));
-        run.entered.retain(|entered| {
-            page.field(entered.field).is_some() && (only_types || is_intact(entered) || !was_intact(entered))
-        });
-        match (&plan.element, &plan.wish, &plan.input) {
-            (.., Input::On(_, Gesture::Attach(_))) => {}
-            (Some(element), Some(wish), _) => {
-                run.entered.retain(|entered| entered.field != element.handle);
-                let (field, form, before) = (element.handle, element.form, element.state.clone());
-                run.entered.push(Entered {
-                    step: attempt.index,
-                    field,
-                    form,
-                    wish: wish.clone(),
-                    before,
-                    was_heard: element.listeners == Listeners::Near,
-                    input: run.traffic.inputs(),
-                });
-                run.forms.extend(form.map(|form| (id, form)));
-            }
-            (Some(element), ..) if plan.submits && (element.submits.is_some() || element.state.value.is_some()) => {
-                run.entered.retain(|entered| entered.form != element.form);
-            }
-            // A click or key just after typing takes that text: as a search, a tag or a suggestion.
-            _ if plan.writes => drop(
-                run.entered
-                    .pop_if(|last| last.input + 1 == run.traffic.inputs() && !matches!(last.wish, Wish::Checked(_))),
-            ),
-            _ => {}
-        }
     }
 
     fn input_done(&mut self, attempt: Attempt) -> Command {

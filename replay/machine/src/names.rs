@@ -57,7 +57,8 @@ impl Wanted {
         let words = Words::of(live);
         let plain = |text: &str| Words::of(&without_counts(text));
         let same_words = words.same(&self.words) || (!self.is_value && plain(live).same(&plain(&self.text)));
-        let same_signs = signs(live) == signs(&self.text);
+        let same_signs = signs(live) == signs(&self.text)
+            && (!self.is_value || (self.is_in(live) && symbols(live).eq(symbols(&self.text))));
         if same_words && same_signs {
             return Some(Likeness::SameWords);
         }
@@ -73,7 +74,23 @@ impl Wanted {
         {
             return Some(Likeness::OtherNumbers);
         }
-        (words.contains(&self.words) && !same_words).then_some(Likeness::Contains)
+        (self.is_in(live) && !same_words).then_some(Likeness::Contains)
+    }
+
+    /// Whether `live` holds the text. In a value, punctuation may turn into a space or back, as in a slug, but not into
+    /// other punctuation: "a.b@x" is not "a-b@x".
+    pub fn is_in(&self, live: &str) -> bool {
+        let words = Words::of(live);
+        let agree = |(ours, theirs): (&str, &str)| ours == theirs || ours.is_empty() || theirs.is_empty();
+        let (own_joints, mut spans) = (joints(&self.text), words.find(&self.words).peekable());
+        let reordered = spans.peek().is_none() && words.contains(&self.words);
+        let as_written = spans.any(|span| {
+            let live_joints = joints(&live[span]);
+            !self.is_value
+                || live_joints.len() != own_joints.len()
+                || own_joints.iter().copied().zip(live_joints).all(agree)
+        });
+        (reordered || as_written) && (!self.is_value || symbols(&self.text).all(|symbol| live.contains(symbol)))
     }
 }
 
@@ -106,6 +123,17 @@ fn signs(text: &str) -> String {
     tokens.map(of_token).collect()
 }
 
+/// What stands between the words, spaces aside.
+fn joints(text: &str) -> Vec<&str> {
+    let spans: Vec<_> = Words::of(text).located().map(|(_, span)| span).collect();
+    spans.windows(2).map(|pair| text[pair[0].end..pair[1].start].trim()).collect()
+}
+
+/// Emoji and the like, but no punctuation, in any script.
+fn symbols(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| matches!(c, '\u{2190}'..='\u{2bff}' | '\u{1f000}'..))
+}
+
 #[cfg(test)]
 mod tests {
     use super::Likeness::*;
@@ -129,6 +157,20 @@ mod tests {
         ] {
             assert_eq!(Wanted::new(recorded, false).likeness(live), likeness, "{recorded} / {live}");
         }
-        assert_eq!(Wanted::new("Report", true).likeness("Report (2)"), Some(Contains));
+    }
+
+    #[test]
+    fn in_a_value_punctuation_and_emoji_count() {
+        for (value, live, likeness) in [
+            ("Report", "Report (2)", Some(Contains)),
+            ("Dune Freight", "dune-freight", Some(SameWords)),
+            ("Room 1-5", "Room 1.5", None),
+            ("a.b@x.test", "a-b@x.test", None),
+            ("a.b@x.test", "a-b@x.test (admin)", None),
+            ("Team 🔴", "Team 🔵", None),
+            ("Team 🔴", "Team 🔵 west", None),
+        ] {
+            assert_eq!(Wanted::new(value, true).likeness(live), likeness, "{value} / {live}");
+        }
     }
 }

@@ -249,10 +249,16 @@ fn best_name(sought: &Sought, candidate: &Candidate) -> Option<Likeness> {
         .filter(|_| sought.target.label.is_none())
         .map(|option| (NameSource::Content, &option.text));
     let live = || candidate.names.iter().map(|(source, name)| (*source, name)).chain(options.clone());
+    let has_text_beside = candidate.names.iter().any(|(source, _)| *source == NameSource::Beside);
+    let is_known_otherwise = !sought.target.beside
+        && sought.target.id.as_ref().is_some_and(|id| *id == candidate.id && !looks_generated(id));
     let likeness = |wanted: &Wanted, source, name: &str| match source {
         // A value that is only a part of the text, as in a highlighted match, names nothing.
         NameSource::OwnText | NameSource::Content if wanted.is_value => None,
         NameSource::OwnText if sought.target.text.is_some() => None,
+        // WebBrain names a box after the text before it, which is another box's if its own follows it.
+        NameSource::Beside => wanted.likeness(name).filter(|_| sought.target.beside),
+        NameSource::Near if has_text_beside && !is_known_otherwise => None,
         NameSource::OwnText | NameSource::Near | NameSource::Content => {
             wanted.likeness(name).map(|likeness| likeness.min(Likeness::SameWords))
         }
@@ -341,10 +347,7 @@ fn row_likeness(sought: &Sought, wanted: &Wanted, cells: &[String]) -> Option<Li
             .filter(|&likeness| likeness >= Likeness::SameWords)
             .max()
     };
-    let contains = || {
-        Words::of(&cells.join(" ")).find(&wanted.words).next().is_some()
-            || cells.iter().any(|cell| Words::of(cell).contains(&wanted.words))
-    };
+    let contains = || cells.iter().any(|cell| wanted.is_in(cell)) || wanted.is_in(&cells.join(" "));
     let likeness =
         exactly(wanted).or_else(|| (row.matching == Match::Contains && contains()).then_some(Likeness::Contains))?;
     let still_there = 1 + row.also.iter().filter(|cell| exactly(&Wanted::new(cell, true)).is_some()).count();

@@ -40,7 +40,7 @@ impl Sought {
                 .is_some_and(|(name, text)| text != name && text.contains(name) && target.aria_label.is_none())
         };
         let name = name.filter(|name| !is_part(name));
-        let others = [&target.label, &target.aria_label, &target.placeholder, &target.text];
+        let others = [&target.label, &target.aria_label, &target.placeholder, &target.text, &target.title];
         let others =
             others.into_iter().flatten().filter(|other| Some(other.as_str()) != name.and_then(Template::as_literal));
         Self {

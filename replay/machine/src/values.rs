@@ -19,6 +19,8 @@ pub enum ValueError {
     Unknown { id: String, known: Vec<String> },
     #[error("no value for {}", .0.join(", "))]
     Missing(Vec<String>),
+    #[error("the value of {0} is empty; to allow that, give the parameter \"required\": false in the workflow")]
+    Empty(String),
     #[error("the value of {0} is longer than {MAX_CHARACTERS} characters")]
     TooLong(String),
     #[error("the value of {0} is \".\" or \"..\", which would change the path of an address")]
@@ -42,9 +44,12 @@ impl Values {
         }
         let mut missing = Vec::new();
         for parameter in &workflow.parameters {
+            let is_given = given.contains_key(&parameter.id);
             let value = given.entry(parameter.id.clone()).or_default().expose_secret();
             let in_address = || workflow.steps.iter().filter_map(|step| step.action.url()).flat_map(Template::markers);
-            if value.is_empty() && parameter.required {
+            if value.is_empty() && parameter.required && is_given {
+                return Err(ValueError::Empty(parameter.id.clone()));
+            } else if value.is_empty() && parameter.required {
                 missing.push(parameter.id.clone());
             } else if value.chars().count() > MAX_CHARACTERS {
                 return Err(ValueError::TooLong(parameter.id.clone()));

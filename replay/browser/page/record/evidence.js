@@ -7,10 +7,15 @@ import { controlBefore, headingOver, recordOf, rowFinder } from '../surroundings
 
 const MOST_RIVALS = 50;
 
+/** Not a field's content, nor the text before a box that has its own after it. @param {ReturnType<typeof describe>['names']} names */
+function ownNames(names) {
+  const hasTextBeside = names.some(([source]) => source === 'beside');
+  return names.filter(([source]) => source !== 'content' && !(source === 'near' && hasTextBeside));
+}
+
 /** The visible elements that share a name with this one, or like it have none. @param {Element} element @param {ReturnType<typeof describe>} facts */
 function rivalsOf(element, facts) {
-  const namesOf = (/** @type {typeof facts} */ each) =>
-    each.names.filter(([source]) => source !== 'content').map(([, name]) => fold(name ?? ''));
+  const namesOf = (/** @type {typeof facts} */ each) => ownNames(each.names).map(([, name]) => fold(name ?? ''));
   const names = namesOf(facts);
   const { candidates } = find({
     kind: /** @type {'press'} */ (facts.kind),
@@ -51,7 +56,7 @@ export function evidenceOf(element, read) {
       shadowHosts.unshift(root.host.localName);
     return {
       ...{ role, tag, type, id, fieldName, href, formAction, submits, frame, dialog, shadowHosts },
-      names: names.filter(([source]) => source !== 'content'),
+      names: ownNames(names),
       autocomplete: each.getAttribute('autocomplete') ?? '',
       form: form?.node,
       row: rows.cells(each),

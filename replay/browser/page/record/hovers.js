@@ -1,6 +1,6 @@
 // Works out what brought each control into view: the page by itself, an action, or the pointer resting somewhere.
 import { CONTROLS } from '../describe.js';
-import { all, closest, holds, parentOf } from '../dom.js';
+import { all, closest, forgetStructure, holds, parentOf } from '../dom.js';
 
 /** A control that shows this long after the pointer arrived, or after an action, did not come because of it. */
 const HOVER_REACH_MS = 1000;
@@ -22,6 +22,7 @@ function opens(trigger, control) {
 }
 
 export function noteWhatIsVisible() {
+  if (pointer.stale) forgetStructure();
   const now = performance.now();
   const trigger =
     pointer.hoveredAt > pointer.actedAt && now - pointer.hoveredAt < HOVER_REACH_MS && pointer.scanned

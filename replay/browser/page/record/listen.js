@@ -14,7 +14,7 @@ const DRAG_PIXELS = 10;
 /** How long after an action a change of the page is taken for its effect. */
 const EFFECT_MS = 1000;
 
-/** @type {{ element?: Element, at: number, changed: boolean, scrolled: boolean, clears: boolean, press?: { element: Element, x: number, y: number }, marking: boolean }} */
+/** @type {{ kind?: string, element?: Element, at: number, changed: boolean, scrolled: boolean, clears: boolean, press?: { element: Element, x: number, y: number }, marking: boolean }} */
 const last = { at: -Infinity, changed: true, scrolled: false, clears: false, marking: false };
 /** What each field held when the recorder last heard of it. @type {WeakMap<Element, string>} */
 const held = new WeakMap();
@@ -22,7 +22,7 @@ const held = new WeakMap();
 /** @param {Event} event */
 const targetOf = (event) => /** @type {Element} */ (event.composedPath().find((each) => each instanceof Element));
 /** @param {Element} element */
-const isToggle = (element) => kindOf(element, roleOf(element)) === 'toggle';
+const isToggle = (element) => kindOf(element, roleOf(element)) === 'toggle' || element.ariaPressed !== null;
 /** @param {Element} element */
 const takesText = (element) => kindOf(element, '') === 'field' && !element.matches('select');
 
@@ -43,7 +43,7 @@ function act(kind, element, details = {}, read = undefined) {
   const framed = clears && window !== top;
   report({ t: 'act', kind, ...evidence, scrolled: last.scrolled, ...details });
   if (framed) report({ t: 'cleared' });
-  Object.assign(last, { element, at: performance.now(), changed: false, scrolled: false, clears });
+  Object.assign(last, { kind, element, at: performance.now(), changed: false, scrolled: false, clears });
   noteAction(kind !== 'fill' && Reflect.get(details, 'key') !== 'Tab');
 }
 
@@ -87,11 +87,14 @@ function click(element) {
 }
 
 /** @param {Element} field */
+const isFilling = (field) => last.kind === 'fill' && last.element === field;
+
+/** @param {Element} field */
 function fill(field) {
   const value = stateOf(field).value ?? '';
   if (value === (held.get(field) ?? null)) return;
   const details = { value: isEditor(field) ? value.replace(/\n+$/, '') : value, prior: held.get(field) ?? '' };
-  if (last.element === field && last.press?.element !== field)
+  if (isFilling(field) && last.press?.element !== field)
     report({ t: 'act', kind: 'fill', node: handleOf(field).node, ...details });
   else act('fill', field, details);
   Object.assign(last, { press: undefined, at: performance.now() });
@@ -111,6 +114,8 @@ function activeOption(field) {
 /** @param {KeyboardEvent} event */
 function key(event) {
   const element = targetOf(event);
+  // The page may have emptied the field since it was last typed into.
+  if (takesText(element) && !isFilling(element)) held.set(element, stateOf(element).value ?? '');
   const name = event.key === ' ' ? 'Space' : event.key;
   const shortcut = event.ctrlKey || event.metaKey || event.altKey;
   const option = ['Enter', 'Tab'].includes(name) ? activeOption(element) : undefined;
@@ -121,12 +126,11 @@ function key(event) {
     const breaksLine = name === 'Enter' && !(element instanceof HTMLInputElement);
     if (breaksLine) {
       const before = { ...evidenceOf(element), value: stateOf(element).value };
-      setTimeout(
-        () =>
-          event.defaultPrevented &&
-          (stateOf(element).value ?? '').length <= (before.value ?? '').length &&
-          report({ t: 'act', ...before, kind: shortcut ? 'other' : 'key', key: name }),
-      );
+      setTimeout(() => {
+        if (!event.defaultPrevented || (stateOf(element).value ?? '').length > (before.value ?? '').length) return;
+        report({ t: 'act', ...before, kind: shortcut ? 'other' : 'key', key: name, value: undefined });
+        last.kind = 'key';
+      });
     } else if (['Enter', 'Tab', 'Escape'].includes(name)) act('key', element, { key: name, passive: name !== 'Enter' });
   } else if (element.matches('[role=option],[role^=menuitem]') && ['Enter', 'Space'].includes(name)) {
     act('click', element);
@@ -150,7 +154,7 @@ const handlers = {
     if (last.marking) return mark(event);
     const element = pressed(targetOf(event));
     if (event.button === 0) click(element);
-    else act('other', element, { passive: true });
+    else act('other', element, { passive: true, gesture: 'right_click' });
     last.press = { element, x: event.clientX, y: event.clientY };
   },
   pointerup(event) {
@@ -201,11 +205,15 @@ function noteNewValue(event) {
     !event.isTrusted && performance.now() - last.at < 40 && last.element !== element && !wasJustSet(element);
   if (element instanceof HTMLInputElement && element.type === 'file') {
     if (event.type === 'change')
-      act(element.files?.length === 1 ? 'upload' : 'other', element, { value: element.files?.[0]?.name });
+      act(element.files?.length === 1 ? 'upload' : 'other', element, {
+        value: element.files?.[0]?.name,
+        gesture: 'upload_of_several_files',
+      });
   } else if (element instanceof HTMLSelectElement) {
     if (event.type === 'change' && !byPage && isShown(element))
       act(element.selectedOptions.length > 1 ? 'other' : 'choose', element, {
         value: clean(element.selectedOptions[0]?.label),
+        gesture: 'choice_of_several_options',
       });
   } else if (
     takesText(element) &&
@@ -213,7 +221,7 @@ function noteNewValue(event) {
     (event.isTrusted || (!byPage && element === focusedElement()))
   ) {
     // The page's own handlers run first, so that a mask has had its say.
-    setTimeout(() => fill(element));
+    setTimeout(() => isFilling(element) && fill(element));
     fill(element);
   }
 }

@@ -1,6 +1,6 @@
 // Tells the recorder what the page shows: in full just before an action, and its messages whenever they change.
 import { CONTROLS } from '../describe.js';
-import { all, clean, forgetStructure, handleOf, isSuperseded, roots } from '../dom.js';
+import { clean, forgetStructure, handleOf, isSuperseded, queryAll, roots } from '../dom.js';
 import { headingElements, isAlert, messageElements, messageText } from '../messages.js';
 import { kindOf, roleOf } from '../roles.js';
 
@@ -47,7 +47,7 @@ export function reportView(full) {
     return nodeOf(element, role, clean(element.ariaLabel ?? text));
   };
   const others = full
-    ? all(`${CONTROLS},td,li`)
+    ? queryAll(`${CONTROLS},td,li`)
         .slice(0, 4 * MOST_NODES)
         .filter((element) => element.checkVisibility())
     : [];

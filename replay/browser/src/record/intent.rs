@@ -72,7 +72,8 @@ pub(super) fn steps(observations: &[Observation]) -> Vec<Step> {
                 }
                 let kind = if *through_history { history.travel(url) } else { ActKind::Navigate };
                 // The first address is the start page, not a step.
-                if !by_page && !(steps.is_empty() && kind == ActKind::Navigate) {
+                let is_start = steps.is_empty() && kind == ActKind::Navigate;
+                if !by_page && !is_start {
                     steps.push(new_step(Act { kind, value: Some(url.clone()), ..Act::default() }, 0));
                 }
             }

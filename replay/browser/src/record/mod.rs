@@ -92,6 +92,8 @@ pub(crate) struct Act {
     /// What the field held before.
     pub prior: String,
     pub key: Option<String>,
+    /// What to call it if it has no step.
+    pub gesture: Option<String>,
     pub checked: Option<bool>,
     pub scrolled: bool,
     /// It counts only if the page reacted.

@@ -178,7 +178,7 @@ fn tree(page: Place, nodes: Vec<&Node>) -> Value {
     json!({"pageContent": format!("main [{}]\n{lines}", reference(page, u32::MAX))})
 }
 
-fn call(step: &Step, page: Place) -> (&'static str, Value, Value) {
+fn call<'a>(step: &'a Step, page: Place) -> (&'a str, Value, Value) {
     let act = &step.act;
     let element = json!(act.node.map(|node| reference(page, node)));
     let value = act.value.as_deref().unwrap_or_default();
@@ -210,7 +210,7 @@ fn call(step: &Step, page: Place) -> (&'static str, Value, Value) {
         ActKind::Navigate => ("navigate", json!({"url": value}), json!({})),
         ActKind::Back => ("go_back", json!({}), json!({})),
         ActKind::Forward => ("go_forward", json!({}), json!({})),
-        ActKind::Other => (if act.key.is_some() { "keyboard_shortcut" } else { "other_input" }, json!({}), json!({})),
+        ActKind::Other => (act.gesture.as_deref().unwrap_or("keyboard_shortcut"), json!({}), json!({})),
     };
     result["success"] = json!(true);
     (tool, args, result)

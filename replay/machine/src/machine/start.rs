@@ -1,0 +1,64 @@
+//! Getting onto the start page.
+
+use super::phase::{Phase, Watch};
+use super::{Machine, Start};
+use crate::facts::{Page, Query};
+use crate::protocol::{Command, Input};
+use crate::records::Records;
+use crate::seek::Seeker;
+use crate::{Problem, Question};
+
+impl Machine {
+    pub(super) fn begin(&mut self) -> Command {
+        match (self.gate.before_run(&self.run.workflow), &self.start) {
+            (Some(question), _) => self.ask(question),
+            (None, Start::At(url)) => {
+                self.phase = Phase::Opening;
+                Command::Dispatch(Input::Open(url.clone()), Query::default(), self.run.timeout)
+            }
+            (None, Start::OpenTab) => self.watch(Watch::Start),
+        }
+    }
+
+    pub(super) fn arrive(&mut self, page: &Page) -> Command {
+        let start = self.run.workflow.start.clone();
+        let uses_open_tab = matches!(self.start, Start::OpenTab);
+        if let Some(url) = start.url().filter(|_| uses_open_tab && !page.url.starts_with("http")) {
+            self.start = Start::At(url);
+            return self.begin();
+        }
+        let Some(url) = page.address().filter(|url| start.scope.matches(url)) else {
+            let outside =
+                Problem::StartOutsideScope { wanted: start.scope.to_string(), found: self.run.shown(&page.url) };
+            let may_move_on = !self.run.has_loaded(page)
+                || page.timers_from_load
+                || page.quiet_ms < 500
+                || self.run.traffic.is_fetching(self.run.now);
+            let problem = self.run.load_failure(page).unwrap_or(outside);
+            return if may_move_on { self.wait(Watch::Start, problem) } else { self.stop(problem) };
+        };
+        if !self.run.has_loaded(page) {
+            return self.wait(Watch::Start, Problem::NotLoaded);
+        }
+        if let Some(failure) = self.run.load_failure(page) {
+            return self.stop(failure);
+        }
+        let mut asked_for = Records::default();
+        if let Start::At(given) = &self.start {
+            asked_for.bind(&start.scope, given);
+        }
+        if !asked_for.allow(&start.scope, &url) {
+            return self.stop(Problem::WrongRecord);
+        }
+        self.run.records.bind(&start.scope, &url);
+        if uses_open_tab && start.scope.has_record() {
+            return self.ask(Question::UseOpenTab { page: self.run.shown(&page.url) });
+        }
+        self.first_step()
+    }
+
+    pub(super) fn first_step(&mut self) -> Command {
+        self.span = Some((self.run.now, self.run.now));
+        self.seek_step(Seeker::new(0, self.run.now))
+    }
+}
