@@ -1,10 +1,9 @@
 // Getting ready for an input, and saying afterwards what became of it.
 import { nextTask } from './changes.js';
-import { CONTROLS, isNativeField, stateOf, visiblePartsOf } from './describe.js';
+import { CONTROLS, isAsDescribed, isNativeField, stateOf, visiblePartsOf } from './describe.js';
 import { boxOf, closest, elementOf, focusedElement, holds, isShown, labelsOf, parentOf } from './dom.js';
 import { guard, listen } from './guard.js';
 import { scrollAround } from './scrolling.js';
-import { recordOf } from './surroundings.js';
 
 /** Input types that take no typed text; their value is set. */
 const SET_TYPES = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'];
@@ -104,7 +103,9 @@ export function aim(handle, gesture) {
   guard.claimed = true;
   const element = elementOf(handle);
   const types = gesture === 'replace' || gesture === 'append';
-  if (!element?.isConnected) return { obstacle: 'gone' };
+  // A submit goes to the field that was just filled, which has changed by that.
+  if (!element?.isConnected || (gesture !== 'submit' && gesture !== 'drop' && !isAsDescribed(element)))
+    return { obstacle: 'gone' };
   if (
     !['hover', 'drop'].includes(gesture) &&
     closest(element, (each) => each.matches(':disabled:not(fieldset),[aria-disabled=true]'))
@@ -118,16 +119,13 @@ export function aim(handle, gesture) {
     return { obstacle: 'unfocusable' };
   const focused = focusedElement();
   listen(element.getRootNode() === document ? window : element.getRootNode());
-  const record = recordOf(element) ?? element;
-  const says = () => `${element.getAttribute('href')} ${element.ariaLabel} ${record.textContent}`;
-  const said = says();
   const leavesField = gesture === 'click' && focused !== element && focused !== null && guard.announced.has(focused);
   guard.armed = {
     targets: [element, ...labelsOf(element)],
     submit: gesture === 'submit',
     dragging: gesture === 'drag',
     leavesField,
-    isUnchanged: gesture === 'click' ? () => says() === said : undefined,
+    isUnchanged: gesture === 'click' ? () => isAsDescribed(element) : undefined,
   };
   Object.assign(aimed, { element, gesture, at: element.getBoundingClientRect() });
   return {

@@ -106,8 +106,18 @@ export function listenersOf(element) {
       : 'none';
 }
 
+/** A list may give the same element to another record at any time. @param {Element} element */
+const identityOf = (element) =>
+  `${element.getAttribute('href')} ${element.ariaLabel} ${(recordOf(element) ?? element).textContent}`;
+/** @type {WeakMap<Element, string>} */
+const described = new WeakMap();
+
+/** Whether the element and its row still say what the resolver was told. @param {Element} element */
+export const isAsDescribed = (element) => described.get(element) === identityOf(element);
+
 /** @param {Element} element */
 export function describe(element) {
+  described.set(element, identityOf(element));
   const role = roleOf(element);
   const kind = kindOf(element, role);
   const control = /** @type {HTMLInputElement} */ (element);

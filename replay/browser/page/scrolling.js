@@ -24,12 +24,15 @@ export function scrollAround(element, direction, amount) {
 
 /** The lists that have been gone through from their top. @type {WeakSet<Element>} */
 const rewound = new WeakSet();
-let awaitsFrame = false;
+/** A list draws its rows on the frame after a scroll, and they must be looked at before the next. @type {'seen' | 'drawing' | 'drawn'} */
+let rows = 'seen';
 
-/** Scrolls on by one screen through the first list that has more, and says whether there was one. */
+/** Scrolls on by one screen through the first list that has more. Says whether it did, or has yet to see the result. */
 export function explore() {
-  // A list draws its rows on the frame after a scroll, so another scroll before that would pass them unseen.
-  if (awaitsFrame) return true;
+  if (rows !== 'seen') {
+    if (rows === 'drawn') rows = 'seen';
+    return 'waiting';
+  }
   const moved = [...innerScrollers(), pageScroller()].some((list) => {
     const before = list.scrollTop;
     list.scrollTo({
@@ -39,7 +42,8 @@ export function explore() {
     rewound.add(list);
     return Math.abs(list.scrollTop - before) >= 1;
   });
-  awaitsFrame = moved;
-  if (moved) requestAnimationFrame(() => setTimeout(() => (awaitsFrame = false)));
-  return moved;
+  if (!moved) return 'done';
+  rows = 'drawing';
+  requestAnimationFrame(() => setTimeout(() => (rows = 'drawn')));
+  return 'moved';
 }

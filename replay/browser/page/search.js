@@ -110,6 +110,9 @@ const isRendered = (element) =>
 export function find(search) {
   if (search.selectors.length)
     return { candidates: select(search.selectors).slice(0, MOST).map(describe), overflow: false };
+  const progress = search.explore && explore();
+  // The rows that are there now are about to show other records.
+  if (progress === 'moved') return { candidates: [], overflow: false, explored: true };
   const reads = search.kind === 'text' || search.kind === 'table';
   const tags =
     search.tag && (search.kind === 'any' || reads || !search.names.length || (search.plainText && search.tag !== 'div'))
@@ -166,5 +169,5 @@ export function find(search) {
     section: search.section ? headingOver(element) : null,
     after: elements.length > 1 && elements.length <= FEW ? controlBefore(element) : null,
   }));
-  return { candidates, overflow: elements.length > MOST, explored: search.explore && explore() };
+  return { candidates, overflow: elements.length > MOST, explored: progress === 'waiting' };
 }

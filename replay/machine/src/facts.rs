@@ -49,7 +49,7 @@ pub struct Search {
     pub focused: bool,
     /// Use the first of these chains of selectors that finds something, and nothing else.
     pub selectors: Vec<Vec<String>>,
-    /// After the look, scroll on through the page's list, for rows that exist only while in view.
+    /// Scroll on through the page's list, for rows that exist only while in view.
     pub explore: bool,
 }
 

@@ -190,7 +190,7 @@ impl Driver {
         if tab.session.is_none() {
             let attach = target::AttachToTargetParams { target_id: tab.target.clone().into(), flatten: Some(true) };
             let session: String = self.answer(self.connection.send(None, &attach)).await?.session_id.into();
-            self.prepare_session(&session);
+            self.prepare_session(&session, true);
             // Pages in the background behave as if they had the focus, and the user's own focus stays where it is.
             let prepared = self.connection.send(Some(&session), &emulation::SetFocusEmulationEnabledParams::new(true));
             self.tabs[index].session = Some(session);
@@ -201,7 +201,7 @@ impl Driver {
     }
 
     /// Sets up a tab or an out-of-process frame, without waiting: later commands queue behind these.
-    pub(super) fn prepare_session(&self, id: &str) {
+    pub(super) fn prepare_session(&self, id: &str, has_document: bool) {
         let (connection, session) = (&self.connection, Some(id));
         connection.route(id, &self.inbox);
         connection.post(session, &page::EnableParams::default());
@@ -230,7 +230,7 @@ impl Driver {
         }
         for (source, world) in [(isolated.as_str(), Some(WORLD_NAME)), (script::MAIN_WORLD, None)] {
             let mut script = page::AddScriptToEvaluateOnNewDocumentParams::new(source);
-            (script.world_name, script.run_immediately) = (world.map(str::to_owned), Some(true));
+            (script.world_name, script.run_immediately) = (world.map(str::to_owned), Some(has_document));
             connection.post(session, &script);
         }
         let frames =

@@ -142,7 +142,7 @@ impl Driver {
             target::EventAttachedToTarget::IDENTIFIER if info["type"] == "iframe" && !session.is_empty() => {
                 self.parents
                     .extend(info["parentFrameId"].as_str().map(|parent| (text(&info["targetId"]), parent.to_owned())));
-                self.prepare_session(&text(&params["sessionId"]));
+                self.prepare_session(&text(&params["sessionId"]), params["waitingForDebugger"] != true);
             }
             target::EventDetachedFromTarget::IDENTIFIER => {
                 self.worlds.retain(|world| params["sessionId"] != world.session)
