@@ -208,7 +208,9 @@ export async function release() {
     incomplete: gesture === 'click' && !armed.clicked && (!armed.first || hasMoved(element)),
     refusedBy: refused && gesture !== 'replace' && gesture !== 'append' ? armed.refusedBy : null,
   };
-  if (gesture !== 'replace') await nextTask();
+  // A field's own state shows at once. Anything else may be answered from the page's queue of tasks.
+  if (state.value === undefined ? state.checked === undefined : gesture !== 'replace' && gesture !== 'choose')
+    await nextTask();
   return receipt;
 }
 

@@ -1,6 +1,6 @@
 // What the driver may call. It lives in an isolated world, which the page's own scripts cannot reach.
 import { aim, aimThrough, aimedElement, release, scroll, set } from './aim.js';
-import { changed, wake } from './changes.js';
+import { briefLoad, changed, wake } from './changes.js';
 import { guard, isDragging } from './guard.js';
 import { look } from './look.js';
 
@@ -9,8 +9,9 @@ import { look } from './look.js';
 Object.assign(globalThis, {
   wbc: {
     /** @param {Query} query */
-    look(query) {
+    async look(query) {
       Object.assign(guard, { claimed: true, armed: null });
+      await briefLoad();
       return look(query);
     },
     /** @param {Query} query */

@@ -44,6 +44,15 @@ export function changed() {
   });
 }
 
+/** Most documents load within moments, and a look before that would only be followed by another. @returns {Promise<unknown> | undefined} */
+export function briefLoad() {
+  if (document.readyState === 'complete') return undefined;
+  return new Promise((resolve) => {
+    addEventListener('pageshow', resolve, { once: true });
+    setTimeout(resolve, 50);
+  });
+}
+
 export const wake = () => changes.wake(true);
 
 /** Lets the tasks that are already queued run, such as a framework's render or a form's submission. @returns {Promise<void>} */

@@ -56,8 +56,13 @@ impl Attempt {
     pub fn query(&self, run: &Run) -> Query {
         let step = run.step(self.index);
         let own = self.plan.element.iter().map(|element| element.handle);
+        // The other fields matter again only once something may send them.
+        let next_fills =
+            run.workflow.steps.get(self.index + 1).is_some_and(|next| next.action.typed().is_some() && !next.writes());
+        let between_fills =
+            next_fills && self.plan.next.is_none() && matches!(self.plan.input, Input::On(_, Gesture::Fill { .. }));
         Query {
-            fields: own.chain(run.entered.iter().map(|entered| entered.field)).collect(),
+            fields: own.chain(run.entered.iter().filter(|_| !between_fills).map(|entered| entered.field)).collect(),
             headings: !step.expected.headings.is_empty(),
             messages: self.plan.writes || !step.expected.statuses.is_empty(),
             frames: step.target.as_ref().is_some_and(|target| target.frame.is_some()),

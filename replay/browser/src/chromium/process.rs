@@ -31,7 +31,7 @@ const FLAGS: &[&str] = &[
     "--disable-back-forward-cache",
     "--password-store=basic",
     "--use-mock-keychain",
-    "--window-size=1400,900",
+    "--window-size=1280,720",
     "--disable-features=Translate,MediaRouter,OptimizationHints,PaintHolding,RenderDocument,AutofillServerCommunication,\
      WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,\
      DeferRendererTasksAfterInput",

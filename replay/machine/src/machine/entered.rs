@@ -27,7 +27,7 @@ impl Machine {
             |entered: &Entered| page.field(entered.field).is_some_and(|state| entered.wish.is_met_by(state));
         let only_types = matches!(plan.input, Input::On(_, Gesture::Fill { .. }));
         run.entered.retain(|entered| {
-            page.field(entered.field).is_some() && (only_types || is_intact(entered) || !was_intact(entered))
+            only_types || (page.field(entered.field).is_some() && (is_intact(entered) || !was_intact(entered)))
         });
         match (&plan.element, &plan.wish, &plan.input) {
             (.., Input::On(_, Gesture::Attach(_))) => {}
