@@ -12,6 +12,9 @@ import { availableParallelism, cpus } from 'node:os';
  * @property {number} peakMiB
  */
 
+/** @param {string} tool */
+export const isPeer = (tool) => !tool.startsWith('wbc') && tool !== 'floor';
+
 /**
  * @param {Result[]} results In the order of the options' tools within each workload.
  * @param {import('./options.mjs').Options} options
@@ -34,13 +37,12 @@ export function printReport(results, options) {
  * @param {import('./options.mjs').Options} options
  */
 function printTable(title, samplesOf, results, { tools, workloads }) {
-  const isOwn = (/** @type {string} */ tool) => tool.startsWith('wbc');
   const names = tools.map(({ name }) => name);
-  const compared = names.every(isOwn) ? [] : names.filter(isOwn);
+  const compared = names.some(isPeer) ? names.filter((tool) => !isPeer(tool)) : [];
   const rows = [[title, ...names, ...compared.map((name) => `Best peer / ${name}`)]];
   for (const { name } of workloads) {
     const row = results.filter(({ workload }) => workload === name);
-    const bestPeer = Math.min(...row.filter(({ tool }) => !isOwn(tool)).map((peer) => median(samplesOf(peer))));
+    const bestPeer = Math.min(...row.filter(({ tool }) => isPeer(tool)).map((peer) => median(samplesOf(peer))));
     const own = row.filter(({ tool }) => compared.includes(tool));
     const ratios = own.map((result) => `${(bestPeer / median(samplesOf(result))).toFixed(2)}×`);
     rows.push([name, ...row.map((result) => summary(samplesOf(result))), ...ratios]);

@@ -7,8 +7,10 @@ import { watchMemory } from './memory.mjs';
 import { readOptions } from './options.mjs';
 import { TARGET } from './paths.mjs';
 import { runToEnd } from './process.mjs';
-import { printReport } from './report.mjs';
+import { isPeer, printReport } from './report.mjs';
 import { Site } from './site.mjs';
+
+const PEER_TRIES = 3;
 
 /**
  * @typedef {object} Setting What a tool is given to prepare one workload.
@@ -21,6 +23,7 @@ import { Site } from './site.mjs';
  * @typedef {object} Job A workload, ready to be run any number of times.
  * @property {import('./process.mjs').Command} command
  * @property {(lines: import('./process.mjs').Line[]) => number} stepsMs Reads the time off a run's output.
+ * @property {(lines: import('./process.mjs').Line[]) => number} [wholeMs] The same, if the process's time is not it.
  *
  * @typedef {{ name: string, prepare: (setting: Setting) => Job | Promise<Job> }} Tool
  */
@@ -46,15 +49,21 @@ async function measure(workload, { tools, runs, browser, wbc }, site, scratch) {
     entrants.push({ job, result });
   }
 
-  /** @param {(typeof entrants)[number]} entrant */
-  async function runAndCheck({ job, result }) {
+  /**
+   * @param {(typeof entrants)[number]} entrant
+   * @returns {Promise<{ stepsMs: number, wholeMs: number }>}
+   */
+  async function runAndCheck({ job, result }, triesLeft = isPeer(result.tool) ? PEER_TRIES : 1) {
     try {
       await site.reset();
       const { lines, wholeMs } = await runToEnd(job.command);
       await site.checkEffect(workload);
-      return { stepsMs: job.stepsMs(lines), wholeMs };
+      return { stepsMs: job.stepsMs(lines), wholeMs: job.wholeMs?.(lines) ?? wholeMs };
     } catch (cause) {
-      throw new Error(`${result.tool} failed on ${workload.name}`, { cause });
+      const failure = `${result.tool} failed on ${workload.name}`;
+      if (triesLeft === 1) throw new Error(failure, { cause });
+      console.error(`${failure}; that run is not counted`);
+      return runAndCheck({ job, result }, triesLeft - 1);
     }
   }
 
