@@ -1,7 +1,7 @@
 // What the driver may call. It lives in an isolated world, which the page's own scripts cannot reach.
 import { aim, aimThrough, aimedElement, release, scroll, set } from './aim.js';
 import { briefLoad, changed, wake } from './changes.js';
-import { guard, isDragging } from './guard.js';
+import { guard, inputArrives, isDragging } from './guard.js';
 import { look } from './look.js';
 
 /** @typedef {import('./look.js').Query} Query */
@@ -21,6 +21,10 @@ Object.assign(globalThis, {
     },
     /** @param {Query} [query] */
     release: async (query) => ({ ...(await release()), page: query && look(query) }),
+    /** @param {Query} [query] */
+    releaseOnInput: async (query) =>
+      (await inputArrives()) ? { ...(await release()), page: query && look(query) } : null,
+    expectNoInput: () => guard.armed?.onInput?.(),
     aim,
     aimThrough,
     aimedElement,

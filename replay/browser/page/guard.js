@@ -1,6 +1,7 @@
 // Lets trusted input through to the aimed element and to no other. The test runs as each event arrives, so an
 // element that moved or was replaced after the aim is never hit by mistake.
 import { accessibleName } from './accname.js';
+import { nextTask } from './changes.js';
 import { formOf } from './describe.js';
 import { isSuperseded } from './dom.js';
 
@@ -16,6 +17,7 @@ const UNCLAIMED_MS = 2000;
  * @property {boolean} [dragging] Only the press is checked.
  * @property {boolean} [leavesField] The press takes the focus from a field, whose message may then move the target.
  * @property {() => boolean} [isUnchanged] A list may give the same element to another record as the pointer arrives.
+ * @property {() => void} [onInput]
  * @property {Event} [dragStart]
  * @property {'hit' | 'missed'} [first] Where the first event went.
  * @property {boolean} [clicked]
@@ -47,6 +49,7 @@ function check(event) {
   }
   const hit = event.composedPath().some((each) => armed.targets.includes(each));
   armed.first ??= hit && (armed.isUnchanged?.() ?? true) ? 'hit' : 'missed';
+  armed.onInput?.();
   // Once a key or click has arrived, what the browser derives from it, such as a label's click, goes where it goes.
   const derived =
     armed.clicked ||
@@ -59,6 +62,16 @@ function check(event) {
     // The release then follows the pressed element wherever it goes.
     /** @type {Element} */ (event.composedPath()[0]).setPointerCapture(/** @type {PointerEvent} */ (event).pointerId);
   }
+}
+
+/** Resolves once the page has dealt with the input: to true, unless the guard was armed anew meanwhile. */
+export async function inputArrives() {
+  const { armed } = guard;
+  if (armed && !armed.first) {
+    await new Promise((resolve) => (armed.onInput = () => resolve(null)));
+    await nextTask();
+  }
+  return armed !== null && armed === guard.armed;
 }
 
 /** @param {Event} event */

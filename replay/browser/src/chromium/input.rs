@@ -17,12 +17,13 @@ use wbc_compiler::workflow::Key;
 use wbc_machine::facts::{Handle, Page, Query};
 use wbc_machine::protocol::{Delivery, Gesture, Input, Obstacle, Receipt};
 
-use super::driver::{Driver, Waited, World, argument, unless_refused};
+use super::driver::{Driver, Evaluated, Waited, World, argument, unless_refused};
 use super::keys;
 use crate::BrowserError;
 
 /// Libraries start a drag only after some movement, and follow it move by move.
 const DRAG_MOVES: u32 = 6;
+const PROMPT_REPORT: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -206,7 +207,7 @@ impl Driver {
         let (world, at) = (&worlds[0], (spot.x, spot.y));
         // Keys go to the tab, which knows the focused frame. The mouse goes straight to the element's process.
         let keyboard = self.session()?;
-        let mut guarded = true;
+        let (mut guarded, mut released) = (true, None);
         match gesture {
             Gesture::Click | Gesture::DoubleClick => {
                 let mut events = vec![mouse(Mouse::MouseMoved, at, false)];
@@ -234,6 +235,9 @@ impl Driver {
                         self.send_all(&keyboard, &keys::character(character), deadline).await?;
                     }
                 }
+                text if worlds.len() == 1 && !then.frames => {
+                    released = self.insert_and_release(world, text, then, deadline).await?
+                }
                 text => self.send_all(&keyboard, &[InsertTextParams::new(text)], deadline).await?,
             },
             Gesture::Choose(index) => drop(self.ask::<Value>(world, "set", &[json!(index)], deadline).await?),
@@ -254,7 +258,10 @@ impl Driver {
                 guarded = false;
             }
         }
-        Ok(match self.release_guards(&worlds, then, deadline).await? {
+        if released.is_none() {
+            released = self.release_guards(&worlds, then, deadline).await?;
+        }
+        Ok(match released {
             Some(released) if guarded && released.reached == "missed" => Delivery::NotSent(Obstacle::Moving),
             Some(released) => {
                 self.read_ahead = released.page.map(|page| world.claim(page));
@@ -262,6 +269,33 @@ impl Driver {
             }
             None => Delivery::Sent(Receipt::default()),
         })
+    }
+
+    /// Saves a round trip: the page reports as soon as the text has arrived. `None` if it has not done so.
+    async fn insert_and_release(
+        &mut self,
+        world: &World,
+        text: &str,
+        then: &Query,
+        deadline: Instant,
+    ) -> Result<Option<Released>, BrowserError> {
+        let inserted = self.connection.send(Some(&self.session()?), &InsertTextParams::new(text));
+        let mut report =
+            std::pin::pin!(self.call(world, "releaseOnInput", vec![argument(&world.own_part(then))], true));
+        let is_gone = |driver: &Self| driver.worlds.iter().all(|other| other.document != world.document);
+        if !matches!(self.wait(inserted, deadline, is_gone).await?, Waited::Got(Some(_))) {
+            return Ok(None);
+        }
+        let mut waited = self.wait(&mut report, deadline.min(Instant::now() + PROMPT_REPORT), is_gone).await?;
+        if matches!(waited, Waited::TimedOut) {
+            // The browser is done with the text, so a page that still waits for it never got it.
+            drop(self.call(world, "expectNoInput", Vec::new(), true));
+            waited = self.wait(report, deadline, is_gone).await?;
+        }
+        match waited {
+            Waited::Got(Some(answer)) => Ok(unless_refused(answer)?.map(Evaluated::value).transpose()?.flatten()),
+            _ => Ok(None),
+        }
     }
 
     /// What the element's own guard saw; `None` if its document is gone or busy, which proves nothing.
