@@ -1,67 +1,14 @@
-//! Every flag, defined once.
+//! The flags that several commands share, and those of the first few. Each is defined once.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::Args;
 use url::Url;
 use wbc_compiler::scope::{Origin, web_url};
 use wbc_engine::BrowserChoice;
 
 pub const DOWNLOADS: &str = "wbc-downloads";
-
-const EXIT_CODES: &str = "\
-Exit codes:
-  0  completed    every step ran and was verified
-  1  error        the environment failed before anything was in doubt
-  2               bad usage or input; the page was not touched
-  3  stopped      stopped before a step; nothing is in doubt
-  4  unconfirmed  an action was sent and its effect was not seen; a person must look
-  5  denied       a gate refused, or needed an answer that nobody could give
-
-Environment:
-  WBC_PARAM_<ID>  a value, kept off the command line
-  WBC_BROWSER     the browser's executable
-  WBC_HOME        the folder of the journal";
-
-const RECORDING: &str = "\
-While recording:
-  Alt-click a text          makes it an output
-  Alt-click a table's head  makes the table an output
-  Alt-Shift-click a text    makes replay wait for that text
-  Ctrl-C, or closing the window, ends the recording";
-
-/// Compile a browser run into a value-free workflow, and replay it with new values and no model.
-#[derive(Parser)]
-#[command(name = "wbc", version)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Turn a recorded run into a workflow file
-    Compile(CompileArgs),
-    /// Repeat a workflow in a browser, with new values
-    #[command(after_help = EXIT_CODES)]
-    Replay(ReplayArgs),
-    /// Turn a trace into ATIF, OTLP or Markdown
-    Convert(crate::convert::ConvertArgs),
-    /// Record a task that you do by hand, as a trace
-    #[command(after_help = RECORDING)]
-    Record(RecordArgs),
-    /// Print a workflow as a person reads it
-    Show(WorkflowArg),
-    /// Validate a workflow, and warn of its weak points
-    Check(WorkflowArg),
-    /// Show how two workflows differ; exits 1 if they do
-    Diff(DiffArgs),
-    /// Print the JSON Schema of workflow files
-    Schema,
-    /// Serve a small shop, compile a run on it and replay that with a new value
-    Demo(DemoArgs),
-}
 
 #[derive(Args)]
 pub struct CompileArgs {
@@ -111,11 +58,14 @@ pub struct RecordArgs {
     /// Record in the first tab of a running browser (http:// or ws://), and leave it open
     #[arg(long, value_name = "URL", value_parser = debugging_address)]
     pub cdp: Option<Url>,
+    /// Start signed in, as `wbc login` left this profile
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
 }
 
 #[derive(Args)]
 pub struct WorkflowArg {
-    /// A workflow file [default: the one in the current folder]
+    /// A workflow file, or a name or id in the library [default: the one file in the current folder]
     pub workflow: Option<PathBuf>,
 }
 
@@ -127,34 +77,90 @@ pub struct DiffArgs {
 
 #[derive(Args)]
 pub struct ReplayArgs {
-    /// A workflow file [default: the one in the current folder]
+    #[command(flatten)]
+    pub workflow: PlacedWorkflowArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+    #[command(flatten)]
+    pub watch: WatchArgs,
+}
+
+#[derive(Args)]
+pub struct PlacedWorkflowArgs {
+    /// A workflow file, or a name or id in the library [default: the one file in the current folder]
     pub workflow: Option<PathBuf>,
+    /// Use another server than the recorded one
+    #[arg(long, value_name = "OLD=NEW", value_parser = origins)]
+    pub origin: Vec<(Origin, Origin)>,
+}
+
+/// What replay, resume and batch share.
+#[derive(Args)]
+pub struct RunArgs {
+    /// The page to start on [default: the workflow's start page]
+    #[arg(long, value_name = "URL")]
+    pub start_url: Option<String>,
+    /// Allow the workflow's own steps on its own origins without asking
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Print each result as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Never hand a step to an agent
+    #[arg(long)]
+    pub no_agent: bool,
+    /// Go as far as the first write, and stop before it
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Where downloads go; each run gets a folder of its own inside
+    #[arg(long, value_name = "FOLDER", default_value = DOWNLOADS)]
+    pub downloads: PathBuf,
+    #[command(flatten, next_help_heading = "Values")]
+    pub values: ValueArgs,
+    #[command(flatten, next_help_heading = "Reports")]
+    pub reports: ReportArgs,
+    #[command(flatten, next_help_heading = "Browser")]
+    pub browser: BrowserArgs,
+}
+
+#[derive(Args, Default)]
+pub struct ValueArgs {
     /// A parameter's value
     #[arg(long, value_name = "ID=VALUE")]
     pub param: Vec<String>,
     /// A JSON object of parameter id to text, or - for standard input
     #[arg(long, value_name = "FILE")]
     pub params: Option<PathBuf>,
-    /// The page to start on [default: the workflow's start page]
-    #[arg(long, value_name = "URL")]
-    pub start_url: Option<String>,
-    /// Run against another server than the recorded one
-    #[arg(long, value_name = "OLD=NEW", value_parser = origins)]
-    pub origin: Vec<(Origin, Origin)>,
-    /// Allow the workflow's own steps on its own origins without asking
-    #[arg(short, long)]
-    pub yes: bool,
-    /// Print the result as one JSON object
-    #[arg(long)]
-    pub json: bool,
-    /// Never hand a step to an agent
-    #[arg(long)]
-    pub no_agent: bool,
-    /// Where downloads go; each run gets a folder of its own inside
-    #[arg(long, value_name = "FOLDER", default_value = DOWNLOADS)]
-    pub downloads: PathBuf,
-    #[command(flatten)]
-    pub browser: BrowserArgs,
+    /// A value from env:VARIABLE or keyring:NAME; with totp: before either, a one-time code from that secret
+    #[arg(long, value_name = "ID=SOURCE")]
+    pub param_from: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// Write a self-contained HTML page
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Put screenshots into that page, with fields and values painted over
+    #[arg(long, requires = "report")]
+    pub screenshots: bool,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write a webbrain-trace/1 file with no values
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Watching")]
+pub struct WatchArgs {
+    /// Ask before each step
+    #[arg(long, conflicts_with = "slow")]
+    pub step: bool,
+    /// Pause before each step, to watch it with --headed
+    #[arg(long, value_name = "MS", num_args = 0..=1, default_missing_value = "500", value_parser = milliseconds)]
+    pub slow: Option<Duration>,
 }
 
 #[derive(Args)]
@@ -168,6 +174,9 @@ pub struct BrowserArgs {
     /// Use the first tab of a running browser (http:// or ws://), and leave it open
     #[arg(long, value_name = "URL", value_parser = debugging_address)]
     pub cdp: Option<Url>,
+    /// Start signed in, as `wbc login` left this profile
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
 }
 
 impl BrowserArgs {
@@ -195,7 +204,12 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0, up to 86400")
 }
 
-fn debugging_address(text: &str) -> Result<Url, &'static str> {
+fn milliseconds(text: &str) -> Result<Duration, &'static str> {
+    let ms = text.parse().ok().filter(|ms| *ms <= 60_000);
+    ms.map(Duration::from_millis).ok_or("expected a whole number of milliseconds, up to 60000")
+}
+
+pub fn debugging_address(text: &str) -> Result<Url, &'static str> {
     let address = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "ws"));
     address.ok_or("expected an address such as http://127.0.0.1:9222")
 }

@@ -1,26 +1,27 @@
 //! `wbc compile`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use secrecy::ExposeSecret;
 use serde_json::{Map, Value};
-use wbc_compiler::{CompileError, Compiled, Options, Workflow, text, trace};
+use wbc_compiler::{CompileError, Compiled, Options, text, trace};
 
 use crate::args::CompileArgs;
 use crate::failure::Failure;
 use crate::files::{self, Readers, Staged};
+use crate::listing::count;
 use crate::terminal::say;
-use crate::{inspect, live, params};
+use crate::{inspect, live, params, workflows};
 
 pub fn run(args: CompileArgs) -> Result<ExitCode, Failure> {
     if args.name.as_deref().is_some_and(|name| text::clean(name, 80).is_empty()) {
         return Err(Failure::usage("--name must not be empty"));
     }
     let lift = args.lift.iter().map(|lift| params::pair("--lift", lift)).collect::<Result<_, _>>()?;
-    let golden = args.check.as_deref().map(|path| files::read_workflow(Some(path))).transpose()?;
+    let golden = args.check.as_deref().map(|path| workflows::read_file(path)).transpose()?;
     let options = Options {
-        name: args.name.clone().or_else(|| golden.as_ref().map(|(_, golden)| golden.name.clone())),
+        name: args.name.clone().or_else(|| golden.as_ref().map(|golden| golden.workflow.name.clone())),
         run: args.run.clone(),
         lift,
         drop: args.drop.clone(),
@@ -31,12 +32,13 @@ pub fn run(args: CompileArgs) -> Result<ExitCode, Failure> {
         true => live::compile(&recording, options, &args)?,
         false => wbc_compiler::compile(&recording, &options).map_err(|error| refusal(&args.trace, &error))?,
     };
-    if let Some((path, golden)) = golden {
-        return inspect::compare((&path, &golden), (&args.trace, &compiled.workflow));
+    if let Some(golden) = golden {
+        return inspect::compare((&golden.label, &golden.workflow), (&args.trace, &compiled.workflow));
     }
 
     let json = compiled.workflow.to_json();
-    let path = args.output.map_or_else(|| default_path(&compiled.workflow, &json), Ok)?;
+    let path =
+        args.output.map_or_else(|| files::default_path(text::file_name(&compiled.workflow.name).into(), &json), Ok)?;
     files::keep_apart(&path, &args.trace)?;
     let mut outputs = vec![Staged::new(&path, json, Readers::Anyone)?];
     if let Some(values_path) = &args.values_out {
@@ -52,19 +54,10 @@ pub fn refusal(path: &Path, error: &CompileError) -> Failure {
     Failure::in_file(path, error).hint(error.hint())
 }
 
-fn default_path(workflow: &Workflow, json: &str) -> Result<PathBuf, Failure> {
-    let path = PathBuf::from(text::file_name(&workflow.name));
-    files::refuse_to_replace(&path, json).map(|()| path)
-}
-
 fn recorded_values(compiled: &Compiled) -> String {
     let values =
         compiled.values.iter().map(|(id, value)| (id.clone(), value.as_ref().map(ExposeSecret::expose_secret).into()));
     format!("{:#}\n", Value::Object(values.collect::<Map<_, _>>()))
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn summarize(compiled: &Compiled, path: &Path) {

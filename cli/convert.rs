@@ -62,6 +62,5 @@ fn default_path(trace: &Path, format: Format, text: &str) -> Result<PathBuf, Fai
     if format != Format::Atif || files::is_standard_stream(trace) || !trace.is_file() {
         return Ok("-".into());
     }
-    let path = trace.with_extension("atif.json");
-    files::refuse_to_replace(&path, text).map(|()| path)
+    files::default_path(trace.with_extension("atif.json"), text)
 }

@@ -4,7 +4,11 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::terminal::say;
+use serde_json::json;
+use wbc_engine::{Held, LibraryError, ProfileError, Standing, Status, StoreError};
+
+use crate::runs::{by_hand, what_next};
+use crate::terminal::{print_data, say};
 
 pub struct Failure {
     message: String,
@@ -28,6 +32,11 @@ impl Failure {
         Self { exit: 1, ..Self::usage(message) }
     }
 
+    /// A person said no, or nobody could say yes.
+    pub fn denied(message: impl Display) -> Self {
+        Self::of_run(message, exit_code(Status::Denied))
+    }
+
     /// With the exit code of a run.
     pub fn of_run(message: impl Display, exit: u8) -> Self {
         Self { exit, ..Self::usage(message) }
@@ -41,9 +50,83 @@ impl Failure {
         &self.message
     }
 
+    /// A script that asked for JSON gets a result even when the environment fails before the run begins.
+    pub fn print_result(&self, as_json: bool) {
+        if as_json && self.exit == exit_code(Status::Error) {
+            let result = json!({
+                "status": Status::Error, "reason": "environment", "step": null, "message": self.message, "steps": [],
+                "outputs": {}, "modelCalls": 0, "timings": {"launchMs": 0, "stepsMs": 0, "totalMs": 0},
+            });
+            let _ = print_data(&format!("{result}\n"));
+        }
+    }
+
     pub fn report(&self) -> ExitCode {
         say(format_args!("error: {}", self.message));
         self.hint.iter().for_each(|hint| say(format_args!("hint: {hint}")));
         ExitCode::from(self.exit)
     }
+}
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Self {
+        Self::environment(error)
+    }
+}
+
+impl From<LibraryError> for Failure {
+    fn from(error: LibraryError) -> Self {
+        match error {
+            LibraryError::Store(error) => error.into(),
+            LibraryError::Unknown(_) => Self::usage(error).hint("`wbc list` shows the library".to_owned()),
+            _ => Self::usage(error),
+        }
+    }
+}
+
+impl From<ProfileError> for Failure {
+    fn from(error: ProfileError) -> Self {
+        match &error {
+            ProfileError::File { .. } => Self::environment(error),
+            ProfileError::Unknown(name) => {
+                Self::usage(&error).hint(format!("make it with `wbc login URL --profile {name}`"))
+            }
+            _ => Self::usage(error),
+        }
+    }
+}
+
+impl From<Held> for Failure {
+    fn from(held: Held) -> Self {
+        match held {
+            Held::Store(error) => error.into(),
+            Held::Standing { run, standing } => {
+                Self::of_run(&held, exit_code_when(standing)).hint(what_next(run, standing))
+            }
+            Held::OtherValues(_) => {
+                Self::usage(held).hint("give the same values again; they are never stored".to_owned())
+            }
+            Held::OtherStart(_) => Self::usage(held).hint("give the same --start-url or --cdp as it had".to_owned()),
+            Held::CannotContinue(run, _) => Self::of_run(&held, exit_code(Status::Stopped)).hint(by_hand(run)),
+        }
+    }
+}
+
+pub fn exit_code(status: Status) -> u8 {
+    match status {
+        Status::Completed => 0,
+        Status::Error => 1,
+        Status::Stopped => 3,
+        Status::Unconfirmed => 4,
+        Status::Denied => 5,
+    }
+}
+
+/// For a run that was not started, because of where it stands.
+pub fn exit_code_when(standing: Standing) -> u8 {
+    exit_code(match standing {
+        Standing::Done => Status::Completed,
+        Standing::Doubtful(_) => Status::Unconfirmed,
+        _ => Status::Stopped,
+    })
 }

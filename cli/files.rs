@@ -7,8 +7,6 @@ use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
 use tempfile::NamedTempFile;
-use wbc_compiler::Workflow;
-use wbc_compiler::workflow::{self, FILE_SUFFIX};
 
 use crate::failure::Failure;
 use crate::terminal::print_data;
@@ -40,32 +38,6 @@ pub fn read(path: &Path, limit: u64) -> Result<Box<dyn Deref<Target = [u8]>>, Fa
     open().map_err(|error| Failure::usage(format_args!("cannot read {}: {error}", path.display())))
 }
 
-/// The workflow at `path`, or else the one in the current folder.
-pub fn read_workflow(path: Option<&Path>) -> Result<(PathBuf, Workflow), Failure> {
-    let path = path.map_or_else(only_workflow_here, |path| Ok(path.to_owned()))?;
-    let workflow =
-        Workflow::read(&read(&path, workflow::MAX_BYTES)?).map_err(|error| Failure::in_file(&path, error))?;
-    Ok((path, workflow))
-}
-
-fn only_workflow_here() -> Result<PathBuf, Failure> {
-    let entries = fs::read_dir(".")
-        .map_err(|error| Failure::environment(format_args!("cannot list the current folder: {error}")))?;
-    let names = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
-    let mut names: Vec<String> =
-        names.filter(|name| format!(".{name}").ends_with(FILE_SUFFIX) && !name.starts_with('.')).collect();
-    names.sort();
-    match names.as_slice() {
-        [only] => Ok(only.into()),
-        [] => Err(Failure::usage(format_args!("no *{FILE_SUFFIX} file is in the current folder"))
-            .hint("name a workflow file, or make one with `wbc compile TRACE`".to_owned())),
-        _ => {
-            Err(Failure::usage(format_args!("several workflows are in the current folder:\n  {}", names.join("\n  ")))
-                .hint("name the one you mean".to_owned()))
-        }
-    }
-}
-
 /// Refuses to write a result over a file that it was made from, or over another result.
 pub fn keep_apart(output: &Path, other: &Path) -> Result<(), Failure> {
     let real = |path: &Path| fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
@@ -79,12 +51,12 @@ pub fn keep_apart(output: &Path, other: &Path) -> Result<(), Failure> {
 }
 
 /// A path that the user did not name may only get the content that it has already.
-pub fn refuse_to_replace(path: &Path, content: &str) -> Result<(), Failure> {
-    if path.symlink_metadata().is_ok() && !fs::read(path).is_ok_and(|bytes| bytes == content.as_bytes()) {
+pub fn default_path(path: PathBuf, content: &str) -> Result<PathBuf, Failure> {
+    if path.symlink_metadata().is_ok() && !fs::read(&path).is_ok_and(|bytes| bytes == content.as_bytes()) {
         let hint = format!("name another file with -o, or replace this one with -o {}", path.display());
-        return Err(Failure::in_file(path, "a different file of this name is there already").hint(hint));
+        return Err(Failure::in_file(&path, "a different file of this name is there already").hint(hint));
     }
-    Ok(())
+    Ok(path)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -133,6 +105,14 @@ impl Staged {
     }
 }
 
-fn cannot_write(path: &Path, error: &io::Error) -> Failure {
+pub fn cannot_write(path: &Path, error: &io::Error) -> Failure {
     Failure::environment(format_args!("cannot write {}: {error}", path.display()))
+}
+
+/// Opens a file to read and to add to. If it is new, only its owner can read it.
+pub fn append_private(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).append(true).create(true).open(path)
 }

@@ -5,26 +5,28 @@ use std::process::ExitCode;
 
 use similar::TextDiff;
 use wbc_compiler::Workflow;
-use wbc_compiler::workflow::{ParameterKind, Schema, Source, Stats};
+use wbc_compiler::workflow::{ParameterKind, Schema};
 
 use crate::args::{DiffArgs, WorkflowArg};
-use crate::compile::count;
 use crate::failure::Failure;
-use crate::files::read_workflow;
+use crate::listing::count;
 use crate::terminal::{print_data, printable, say};
+use crate::workflows::{Located, locate, origins_of};
 
 fn print(text: &str) -> Result<ExitCode, Failure> {
     print_data(&printable(text)).map(|()| ExitCode::SUCCESS)
 }
 
 pub fn show(args: &WorkflowArg) -> Result<ExitCode, Failure> {
-    let (_, workflow) = read_workflow(args.workflow.as_deref())?;
-    let origins: Vec<String> = workflow.origins().iter().map(ToString::to_string).collect();
+    print(&describe(&locate(args.workflow.as_deref())?.workflow))
+}
+
+pub fn describe(workflow: &Workflow) -> String {
     let plays_in = if workflow.schema == Schema::Portable { "wbc and WebBrain" } else { "wbc only" };
     let mut lines = vec![
         workflow.name.clone(),
         format!("Starts on  {}", workflow.start.scope),
-        format!("Origins    {}", origins.join(", ")),
+        format!("Origins    {}", origins_of(workflow)),
         format!("Plays in   {plays_in}"),
     ];
 
@@ -61,11 +63,11 @@ pub fn show(args: &WorkflowArg) -> Result<ExitCode, Failure> {
             .collect();
         lines.extend((!effects.is_empty()).then(|| format!("{:15}{}", "", effects.join(", "))));
     }
-    print(&(lines.join("\n") + "\n"))
+    lines.join("\n") + "\n"
 }
 
 pub fn check(args: &WorkflowArg) -> Result<ExitCode, Failure> {
-    let (path, workflow) = read_workflow(args.workflow.as_deref())?;
+    let Located { workflow, label: path, .. } = locate(args.workflow.as_deref())?;
     let warnings = workflow.warnings();
     warnings.iter().for_each(|(id, point)| say(format_args!("warning: {id}: {point}")));
     say(format_args!(
@@ -78,22 +80,12 @@ pub fn check(args: &WorkflowArg) -> Result<ExitCode, Failure> {
 }
 
 pub fn diff(args: &DiffArgs) -> Result<ExitCode, Failure> {
-    compare((&args.old, &read_workflow(Some(&args.old))?.1), (&args.new, &read_workflow(Some(&args.new))?.1))
+    compare((&args.old, &locate(Some(&args.old))?.workflow), (&args.new, &locate(Some(&args.new))?.workflow))
 }
 
 /// Compares what the workflows do. Their ids, times, source and counts say only where they came from.
 pub fn compare(old: (&Path, &Workflow), new: (&Path, &Workflow)) -> Result<ExitCode, Failure> {
-    let content = |workflow: &Workflow| {
-        Workflow {
-            id: String::new(),
-            created_at: 0,
-            updated_at: 0,
-            source: Source::default(),
-            stats: Stats::default(),
-            ..workflow.clone()
-        }
-        .to_json()
-    };
+    let content = |workflow: &Workflow| Workflow { name: workflow.name.clone(), ..workflow.essence() }.to_json();
     let (before, after) = (content(old.1), content(new.1));
     if before == after {
         return Ok(ExitCode::SUCCESS);

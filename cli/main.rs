@@ -1,25 +1,40 @@
 //! The `wbc` command. It reads arguments and files, prints results and maps them to exit codes.
 
+mod approvals;
 mod args;
+mod batch;
+mod commands;
 mod compile;
 mod convert;
 mod demo;
+mod doctor;
 mod failure;
 mod files;
 mod inspect;
+mod jobs;
+mod library;
+mod listing;
 mod live;
+mod login;
+mod manual;
 mod params;
 mod record;
 mod replay;
+mod report;
+mod resume;
+mod rows;
+mod runs;
 mod runtime;
+mod secrets;
 mod terminal;
+mod workflows;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 use clap::error::{ContextKind, ErrorKind};
 
-use crate::args::{Cli, Command};
+use crate::commands::Cli;
 use crate::failure::Failure;
 
 fn main() -> ExitCode {
@@ -31,18 +46,7 @@ fn main() -> ExitCode {
         }
         parsed => parsed.unwrap_or_else(|error| error.exit()),
     };
-    let result = match cli.command {
-        Command::Compile(args) => compile::run(args),
-        Command::Replay(args) => replay::run(args),
-        Command::Convert(args) => convert::run(args),
-        Command::Record(args) => record::run(args),
-        Command::Show(args) => inspect::show(&args),
-        Command::Check(args) => inspect::check(&args),
-        Command::Diff(args) => inspect::diff(&args),
-        Command::Schema => inspect::schema(),
-        Command::Demo(args) => demo::run(&args),
-    };
-    result.unwrap_or_else(|failure| failure.report())
+    cli.command.run().unwrap_or_else(|failure| failure.report())
 }
 
 fn is_stray_word(error: &clap::Error) -> bool {

@@ -7,12 +7,13 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::value::RawValue;
 use wbc_compiler::workflow::{MAX_BYTES, Parameter, ParameterKind};
 use wbc_compiler::{Workflow, json};
-use wbc_engine::{ValueError, Values};
+use wbc_engine::{Code, ValueError, Values};
 
+use crate::args::ValueArgs;
 use crate::failure::Failure;
-use crate::{files, terminal};
+use crate::{files, secrets, terminal};
 
-type Given = HashMap<String, SecretString>;
+pub type Texts = HashMap<String, SecretString>;
 
 /// Splits `ID=VALUE`. Ids are lower case.
 pub fn pair(flag: &str, text: &str) -> Result<(String, SecretString), Failure> {
@@ -25,26 +26,83 @@ fn variable(parameter: &Parameter) -> String {
     format!("WBC_PARAM_{}", parameter.id.to_uppercase().replace('-', "_"))
 }
 
-/// `--param` comes first, then `--params`, then the environment. A terminal is asked for what is still missing.
-pub fn collect(workflow: &Workflow, flags: &[String], file: Option<&Path>) -> Result<Values, Failure> {
-    let from_environment =
-        |parameter: &Parameter| Some((parameter.id.clone(), std::env::var(variable(parameter)).ok()?.into()));
-    let mut given: Given = workflow.parameters.iter().filter_map(from_environment).collect();
-    given.extend(file.map(read_file).transpose()?.unwrap_or_default());
-    given.extend(once_each(flags.iter().map(|flag| pair("--param", flag)))?);
-    if let Err(ValueError::Missing(missing)) = Values::new(workflow, given.clone())
-        && terminal::can_ask()
-    {
-        for parameter in workflow.parameters.iter().filter(|parameter| missing.contains(&parameter.id)) {
-            let prompt = format!("{} ({}): ", parameter.label.trim_end_matches(':'), parameter.id);
-            given.extend(
-                terminal::read_line(&prompt, parameter.sensitive).map(|answer| (parameter.id.clone(), answer.into())),
-            );
+/// With a space for "=", a value would be taken for the workflow's path, and shown in an error. So this comes first.
+pub fn check_form(args: &ValueArgs) -> Result<(), Failure> {
+    args.param.iter().try_for_each(|flag| pair("--param", flag).map(drop))?;
+    args.param_from.iter().try_for_each(|flag| pair("--param-from", flag).map(drop))
+}
+
+/// The values that flags, a file and the environment give.
+pub struct Given {
+    pub texts: Texts,
+    pub codes: Vec<Code>,
+    /// The ids that were given on purpose for this run, and not just by the environment.
+    pub named: Vec<String>,
+}
+
+impl Given {
+    /// Flags come first, then `--params`, then the environment.
+    pub fn read(workflow: &Workflow, args: &ValueArgs) -> Result<Self, Failure> {
+        let mut codes = Vec::new();
+        let from_source = |flag: &String| {
+            let (id, source) = pair("--param-from", flag)?;
+            let Some(source) = source.expose_secret().strip_prefix("totp:") else {
+                return Ok((id.clone(), secrets::read(&id, source.expose_secret())?));
+            };
+            let code = Code::new(&id, &secrets::read(&id, source)?).map_err(Failure::usage)?;
+            let first = code.now().into();
+            codes.push(code);
+            Ok((id, first))
+        };
+        let mut texts = args.params.as_deref().map(read_file).transpose()?.unwrap_or_default();
+        texts.extend(once_each(
+            args.param.iter().map(|flag| pair("--param", flag)).chain(args.param_from.iter().map(from_source)),
+        )?);
+        let named = texts.keys().cloned().collect();
+        for parameter in &workflow.parameters {
+            if let Ok(text) = std::env::var(variable(parameter)) {
+                texts.entry(parameter.id.clone()).or_insert(text.into());
+            }
+        }
+        let mut given = Self { texts, codes, named };
+        find_files(workflow, &mut given.texts, Path::new(""))?;
+        Ok(given)
+    }
+
+    /// Asks a terminal for those of these that are required and have no value.
+    pub fn ask_for<'a>(&mut self, parameters: impl IntoIterator<Item = &'a Parameter>) {
+        for parameter in parameters.into_iter().filter(|parameter| parameter.required && terminal::can_ask()) {
+            if !self.texts.contains_key(&parameter.id) {
+                let prompt = format!("{} ({}): ", parameter.label.trim_end_matches(':'), parameter.id);
+                let answer = terminal::read_line(&prompt, parameter.sensitive);
+                self.texts.extend(answer.map(|answer| (parameter.id.clone(), answer.into())));
+            }
         }
     }
+
+    /// A value for every parameter. A terminal is asked for what is missing.
+    pub fn complete(&mut self, workflow: &Workflow) -> Result<Values, Failure> {
+        if let Err(ValueError::Missing(_)) = Values::new(workflow, self.texts.clone()) {
+            self.ask_for(&workflow.parameters);
+            find_files(workflow, &mut self.texts, Path::new(""))?;
+        }
+        Values::new(workflow, self.texts.clone()).map_err(|error| {
+            let is_first_missing =
+                |parameter: &&Parameter| matches!(&error, ValueError::Missing(ids) if ids[0] == parameter.id);
+            let hint = workflow.parameters.iter().find(is_first_missing);
+            let hint = hint.map(|parameter| {
+                format!("use --param {}=VALUE, --params FILE or {}", parameter.id, variable(parameter))
+            });
+            Failure::usage(error).hint(hint)
+        })
+    }
+}
+
+/// Makes the path of each file to upload absolute, taking a relative one from `folder`.
+pub fn find_files(workflow: &Workflow, texts: &mut Texts, folder: &Path) -> Result<(), Failure> {
     for parameter in workflow.parameters.iter().filter(|parameter| parameter.kind == ParameterKind::File) {
-        if let Some(path) = given.get_mut(&parameter.id).filter(|path| !path.expose_secret().is_empty()) {
-            let file = std::path::absolute(path.expose_secret())
+        if let Some(path) = texts.get_mut(&parameter.id).filter(|path| !path.expose_secret().is_empty()) {
+            let file = std::path::absolute(folder.join(path.expose_secret()))
                 .ok()
                 .filter(|file| file.is_file() && std::fs::File::open(file).is_ok());
             let unreadable =
@@ -52,19 +110,11 @@ pub fn collect(workflow: &Workflow, flags: &[String], file: Option<&Path>) -> Re
             *path = file.ok_or_else(unreadable)?.to_string_lossy().as_ref().into();
         }
     }
-    Values::new(workflow, given).map_err(|error| {
-        let first_missing = workflow
-            .parameters
-            .iter()
-            .find(|parameter| matches!(&error, ValueError::Missing(ids) if ids[0] == parameter.id));
-        let hint = first_missing
-            .map(|parameter| format!("use --param {}=VALUE, --params FILE or {}", parameter.id, variable(parameter)));
-        Failure::usage(error).hint(hint)
-    })
+    Ok(())
 }
 
-fn once_each(pairs: impl Iterator<Item = Result<(String, SecretString), Failure>>) -> Result<Given, Failure> {
-    let mut given = Given::new();
+fn once_each(pairs: impl Iterator<Item = Result<(String, SecretString), Failure>>) -> Result<Texts, Failure> {
+    let mut given = Texts::new();
     for pair in pairs {
         let (id, value) = pair?;
         if given.insert(id.clone(), value).is_some() {
@@ -74,7 +124,7 @@ fn once_each(pairs: impl Iterator<Item = Result<(String, SecretString), Failure>
     Ok(given)
 }
 
-fn read_file(path: &Path) -> Result<Given, Failure> {
+fn read_file(path: &Path) -> Result<Texts, Failure> {
     let bytes = files::read(path, 4 * MAX_BYTES)?;
     let text = json::decode(&bytes, 4 * MAX_BYTES).map_err(|error| Failure::in_file(path, error))?;
     let fields: HashMap<String, &RawValue> = serde_json::from_str(&text).map_err(|error| match error.is_data() {

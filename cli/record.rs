@@ -4,13 +4,14 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
+use url::Url;
 use wbc_compiler::scope::web_url;
 use wbc_engine::{BrowserChoice, Engine, TraceSink};
 
 use crate::args::{DOWNLOADS, RecordArgs};
-use crate::compile::count;
 use crate::failure::Failure;
 use crate::files::{self, Readers, Staged};
+use crate::listing::count;
 use crate::runtime;
 use crate::terminal::say;
 
@@ -29,23 +30,27 @@ impl TraceSink for TraceFile<'_> {
     }
 }
 
+pub fn address(text: &str) -> Result<Url, Failure> {
+    web_url(text).ok_or_else(|| Failure::usage("the address must begin with http:// or https://"))
+}
+
+pub fn browser_for_a_person(cdp: Option<Url>) -> BrowserChoice {
+    cdp.map_or(BrowserChoice::Launch { headed: true }, BrowserChoice::Attach)
+}
+
 pub fn run(args: RecordArgs) -> Result<ExitCode, Failure> {
-    let start = args
-        .url
-        .as_deref()
-        .map(|url| web_url(url).ok_or_else(|| Failure::usage("the address must begin with http:// or https://")))
-        .transpose()?;
+    let start = args.url.as_deref().map(address).transpose()?;
     // Found now, a bad path costs nobody their demonstration.
     if files::is_standard_stream(&args.output)
         || !matches!(Staged::new(&args.output, String::new(), Readers::OwnerOnly)?, Staged::File(..))
     {
         return Err(Failure::usage("-o must name a file: the trace is saved again after every action"));
     }
-    let engine =
-        Engine::new(runtime::home()?, args.cdp.map_or(BrowserChoice::Launch { headed: true }, BrowserChoice::Attach));
+    let profile = runtime::profile(args.profile.as_deref())?;
+    let engine = Engine::new(runtime::store()?, browser_for_a_person(args.cdp));
     let downloads = runtime::run_folder(DOWNLOADS.as_ref())?;
-    let recorded = runtime::until_interrupted(async |interrupt| {
-        engine.record(start, downloads, &mut TraceFile(&args.output), interrupt).await
+    let recorded = runtime::until_interrupted(async |interrupts| {
+        engine.record(start, profile.as_ref(), downloads, &mut TraceFile(&args.output), interrupts.nth(1)).await
     })?;
     let path = args.output.display();
     say(format_args!(

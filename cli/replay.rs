@@ -1,111 +1,49 @@
 //! `wbc replay`.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use wbc_compiler::Workflow;
-use wbc_compiler::scope::web_url;
-use wbc_engine::{Consent, Engine, Job, RunResult, Status, StepStatus};
+use wbc_engine::{Engine, Job, Pace, Store};
 
-use crate::args::{BrowserArgs, ReplayArgs};
-use crate::compile::count;
-use crate::failure::Failure;
-use crate::terminal::{Person, print_data, say};
-use crate::{files, params, runtime};
+use crate::args::{ReplayArgs, RunArgs, WatchArgs};
+use crate::failure::{Failure, exit_code};
+use crate::params::{self, Given};
+use crate::report::{self, Account};
+use crate::terminal::{self, Person, print_data};
+use crate::{jobs, runtime, workflows};
 
-pub fn run(args: ReplayArgs) -> Result<ExitCode, Failure> {
-    // With a space for "=", the value would be taken for the workflow's path, and shown in an error.
-    args.param.iter().try_for_each(|flag| params::pair("--param", flag).map(drop))?;
-    let (_, mut workflow) = files::read_workflow(args.workflow.as_deref())?;
-    let origins = workflow.origins();
-    if let Some((unused, _)) = args.origin.iter().find(|(old, _)| !origins.contains(old)) {
-        let known: Vec<&str> = origins.iter().map(|origin| origin.as_str()).collect();
-        return Err(Failure::usage(format_args!(
-            "--origin: the workflow does not use {unused}; it uses {}",
-            known.join(", ")
-        )));
+pub fn run(args: &ReplayArgs) -> Result<ExitCode, Failure> {
+    let ReplayArgs { workflow: named, run: args, watch } = args;
+    params::check_form(&args.values)?;
+    let located = workflows::locate(named.workflow.as_deref())?;
+    let workflow = located.moved(&named.origin)?;
+    let start = jobs::chosen_start(args)?.map_or_else(|| jobs::own_start(&workflow), Ok)?;
+    report::check_paths(args, &[&located.label])?;
+    let mut given = Given::read(&workflow, &args.values)?;
+    let values = given.complete(&workflow)?;
+    let store = runtime::store()?;
+    let consent = jobs::consent(&store, &workflow, Some(&located.place), args)?;
+    execute(store, jobs::job(workflow, values, given.codes, start, consent, args)?, args, watch)
+}
+
+/// Runs the job to its end or to Ctrl-C, and says what became of it in every form that was asked for.
+pub fn execute(store: Store, mut job: Job, args: &RunArgs, watch: &WatchArgs) -> Result<ExitCode, Failure> {
+    if watch.step && !terminal::can_ask() {
+        return Err(Failure::usage("--step needs a terminal"));
     }
-    workflow.replace_origins(&args.origin);
-    let start_url = match (&args.start_url, &args.browser.cdp) {
-        (Some(url), _) => {
-            Some(web_url(url).ok_or_else(|| Failure::usage("--start-url must begin with http:// or https://"))?)
-        }
-        (None, Some(_)) => None,
-        (None, None) => Some(workflow.start.url().ok_or_else(|| {
-            Failure::usage(format_args!("the workflow starts on one record's page, {}", workflow.start.scope))
-                .hint("say which with --start-url".to_owned())
-        })?),
-    };
-    let job = Job {
-        values: params::collect(&workflow, &args.param, args.params.as_deref())?,
-        workflow: workflow.clone(),
-        start_url,
-        timeout: args.browser.timeout,
-        consent: if args.yes { Consent::Workflow } else { Consent::None },
-        downloads: runtime::run_folder(&args.downloads)?,
-    };
-    let result = execute(runtime::home()?, &args.browser, job)?;
-    report(&workflow, &result);
-    let data = match (args.json, result.outputs.is_empty()) {
-        (true, _) => Some(serde_json::to_string(&result)),
-        (false, false) => Some(serde_json::to_string_pretty(&result.outputs)),
-        (false, true) => None,
-    };
-    // The exit code must tell what became of the run, even if nobody reads this.
-    if let Some(Err(failure)) = data.map(|data| print_data(&(data.expect("a result has only string keys") + "\n"))) {
+    job.settings.pace = if watch.step || watch.slow.is_some() { Pace::StepByStep } else { Pace::Full };
+    let (engine, mut person) = (Engine::new(store, args.browser.choice()), Person { pause: watch.slow });
+    let result =
+        runtime::until_interrupted(async |interrupts| engine.replay(&job, &mut person, interrupts.nth(1)).await)??;
+
+    report::tell(&job.workflow, &result);
+    let (exit, outputs) = (exit_code(result.status), serde_json::json!(result.outputs));
+    let has_outputs = !result.outputs.is_empty();
+    let account = Account::of_run(None, result);
+    let data = if args.json { Some(account.to_json_line()) } else { has_outputs.then(|| format!("{outputs:#}\n")) };
+    // The exit code must tell what became of the run, even if the rest cannot be written.
+    if let Some(Err(failure)) = data.map(|data| print_data(&data)) {
         failure.report();
     }
-    Ok(exit_code(result.status).into())
-}
-
-/// Runs the job to its end, or to Ctrl-C.
-pub fn execute(home: PathBuf, browser: &BrowserArgs, job: Job) -> Result<RunResult, Failure> {
-    runtime::until_interrupted(async |interrupt| {
-        Engine::new(home, browser.choice()).replay(job, &mut Person, interrupt).await
-    })
-}
-
-pub fn exit_code(status: Status) -> u8 {
-    match status {
-        Status::Completed => 0,
-        Status::Error => 1,
-        Status::Stopped => 3,
-        Status::Unconfirmed => 4,
-        Status::Denied => 5,
-    }
-}
-
-pub fn report(workflow: &Workflow, result: &RunResult) {
-    let steps = || workflow.steps.iter().zip(&result.steps);
-    for (step, ran) in steps() {
-        match ran.status {
-            StepStatus::Completed => say(format_args!("ok  {}  {step} ({:.0} ms)", step.id, ran.ms)),
-            StepStatus::Skipped => say(format_args!("--  {}  {step} (not needed)", step.id)),
-            _ => {}
-        }
-    }
-    result.downloads.iter().for_each(|folder| say(format_args!("Downloads are in {}", folder.display())));
-    let Some(message) = &result.message else {
-        let timings = &result.timings;
-        return say(format_args!(
-            "completed: {} in {:.0} ms ({:.0} ms in all)",
-            count(result.steps.len(), "step"),
-            timings.steps_ms,
-            timings.total_ms
-        ));
-    };
-    match workflow.steps.iter().enumerate().find(|(_, step)| Some(&step.id) == result.step.as_ref()) {
-        Some((index, step)) => say(format_args!(
-            "{} at step {} of {}: {message}\n  {}: {step}",
-            result.status,
-            index + 1,
-            result.steps.len(),
-            step.id
-        )),
-        None => say(format_args!("{}: {message}", result.status)),
-    }
-    if !result.candidates.is_empty() {
-        say(format_args!("  nearest on the page:\n    {}", result.candidates.join("\n    ")));
-    }
-    result.hint.iter().for_each(|hint| say(format_args!("hint: {hint}")));
+    report::write(&args.reports, &job.workflow, &[account]);
+    Ok(exit.into())
 }

@@ -1,16 +1,37 @@
-//! What every command that drives a browser needs.
+//! What every command that keeps state or drives a browser needs.
 
 use std::path::{Path, PathBuf};
-use std::pin::Pin;
 use std::time::SystemTime;
+
+use tokio::sync::watch;
+use wbc_engine::{Profile, Store};
 
 use crate::failure::Failure;
 
-/// Resolves on Ctrl-C, or when the process is asked to end.
-pub type Interrupt = Pin<Box<dyn Future<Output = ()>>>;
+/// Counts Ctrl-C, and requests that the process end.
+pub struct Interrupts(watch::Receiver<u32>);
+
+impl Interrupts {
+    /// Resolves once there have been this many.
+    pub async fn nth(&self, count: u32) {
+        let _ = self.0.clone().wait_for(|seen| *seen >= count).await;
+    }
+
+    pub fn any(&self) -> bool {
+        *self.0.borrow() > 0
+    }
+}
 
 pub fn home() -> Result<PathBuf, Failure> {
     wbc_engine::default_home().ok_or_else(|| Failure::environment("no home folder was found; set WBC_HOME"))
+}
+
+pub fn store() -> Result<Store, Failure> {
+    Ok(Store::open(&home()?)?)
+}
+
+pub fn profile(name: Option<&str>) -> Result<Option<Profile>, Failure> {
+    name.map(|name| Ok(Profile::open(&home()?, name)?)).transpose()
 }
 
 /// A folder inside `parent` that no other run has.
@@ -20,27 +41,38 @@ pub fn run_folder(parent: &Path) -> Result<PathBuf, Failure> {
 }
 
 /// Runs `work`, which must end by itself once it is interrupted.
-pub fn until_interrupted<T>(work: impl AsyncFnOnce(Interrupt) -> T) -> Result<T, Failure> {
+pub fn until_interrupted<T>(work: impl AsyncFnOnce(&Interrupts) -> T) -> Result<T, Failure> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::environment)?;
-    let result = runtime.block_on(async { Ok(work(Box::pin(interrupt().map_err(Failure::environment)?)).await) });
+    let result = runtime.block_on(async {
+        let (counter, interrupts) = watch::channel(0);
+        tokio::spawn(count_interrupts(counter).map_err(Failure::environment)?);
+        Ok(work(&Interrupts(interrupts)).await)
+    });
     // A question may still be waiting for its answer.
     runtime.shutdown_background();
     result
 }
 
 #[cfg(unix)]
-fn interrupt() -> std::io::Result<impl Future<Output = ()>> {
+fn count_interrupts(counter: watch::Sender<u32>) -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let (mut ctrl_c, mut terminate, mut hang_up) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
     Ok(async move {
-        tokio::select! { _ = ctrl_c.recv() => {}, _ = terminate.recv() => {}, _ = hang_up.recv() => {} }
+        loop {
+            tokio::select! { _ = ctrl_c.recv() => {}, _ = terminate.recv() => {}, _ = hang_up.recv() => {} }
+            counter.send_modify(|seen| *seen += 1);
+        }
     })
 }
 
 #[cfg(not(unix))]
-fn interrupt() -> std::io::Result<impl Future<Output = ()>> {
+fn count_interrupts(counter: watch::Sender<u32>) -> std::io::Result<impl Future<Output = ()>> {
     let mut ctrl_c = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { drop(ctrl_c.recv().await) })
+    Ok(async move {
+        while ctrl_c.recv().await.is_some() {
+            counter.send_modify(|seen| *seen += 1);
+        }
+    })
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
 
 use wbc_engine::{Operator, Question};
 
@@ -42,16 +43,34 @@ pub fn read_line(prompt: &str, masked: bool) -> Option<String> {
 }
 
 pub fn confirm(question: &str) -> bool {
-    read_line(&format!("{question} [y/N] "), false)
-        .is_some_and(|answer| ["y", "yes"].contains(&&*answer.trim().to_lowercase()))
+    read_line(&format!("{question} [y/N] "), false).is_some_and(|answer| is_yes(&answer))
+}
+
+fn is_yes(answer: &str) -> bool {
+    ["y", "yes"].contains(&&*answer.trim().to_lowercase())
 }
 
 /// Puts the gates' questions to the person at the terminal, if there is one.
-pub struct Person;
+#[derive(Default)]
+pub struct Person {
+    /// Wait this long before each step, instead of asking.
+    pub pause: Option<Duration>,
+}
 
 impl Operator for Person {
     async fn ask(&mut self, question: &Question) -> Option<bool> {
         let text = match question {
+            Question::Step { step } if let Some(pause) = self.pause => {
+                say(format_args!("next: {step}"));
+                tokio::time::sleep(pause).await;
+                return Some(true);
+            }
+            Question::Step { step } => {
+                let prompt = format!("next: {step} [Enter to do it, n to stop] ");
+                let goes_on =
+                    move || read_line(&prompt, false).is_some_and(|answer| answer.trim().is_empty() || is_yes(&answer));
+                return tokio::task::spawn_blocking(goes_on).await.ok();
+            }
             Question::Grant { .. } => format!("Allow this run to {question}?"),
             Question::UseOpenTab { page } => {
                 format!("The workflow starts on one record's page. Use the one in the open tab, {page}?")

@@ -5,8 +5,6 @@ use wbc_corpus::traces;
 
 use crate::support::*;
 
-const FORM: &str = "<form method=post action=/save><input name=note aria-label=Note><button>Save</button></form>";
-
 #[test]
 fn without_a_terminal_or_yes_the_page_is_not_touched() {
     let scene = Scene::of(FORM, &[fill("Note"), click("Save")]);
@@ -26,29 +24,6 @@ fn yes_does_not_cover_an_origin_that_the_page_leads_to() {
     assert!(elsewhere.writes().is_empty());
 }
 
-/// Runs `wbc replay` on a pseudo-terminal, gives each answer when its prompt shows, and returns the exit code and the screen.
-#[cfg(unix)]
-fn converse(scene: &Scene, answers: &[(&str, &str)]) -> (i32, String) {
-    let mut command = scene.command(WBC);
-    command.arg("replay");
-    let mut terminal = rexpect::session::spawn_command(inheriting(command), Some(PATIENCE.as_millis() as u64)).unwrap();
-    let mut screen = String::new();
-    for (prompt, answer) in answers {
-        screen += &(terminal.exp_string(prompt).unwrap() + prompt);
-        terminal.send_line(answer).unwrap();
-    }
-    screen += &terminal.exp_eof().unwrap();
-    let rexpect::process::WaitStatus::Exited(_, code) = terminal.process().wait().unwrap() else { panic!("{screen}") };
-    (code, screen)
-}
-
-#[cfg(unix)]
-fn inheriting(mut command: std::process::Command) -> std::process::Command {
-    use std::process::Stdio;
-    command.stdin(Stdio::inherit()).stdout(Stdio::inherit()).stderr(Stdio::inherit());
-    command
-}
-
 #[test]
 #[cfg(unix)]
 fn a_terminal_is_asked_for_values_grants_and_each_submit() {
@@ -62,10 +37,10 @@ fn a_terminal_is_asked_for_values_grants_and_each_submit() {
             ("Submit it? [y/N] ", submit),
         ]
     };
-    assert_eq!(converse(&scene, &answers("n")).0, 5);
+    assert_eq!(scene.converse(&["replay"], &answers("n")).0, 5);
     assert!(scene.writes().is_empty());
 
-    let (code, screen) = converse(&scene, &answers("yes"));
+    let (code, screen) = scene.converse(&["replay"], &answers("yes"));
     assert_eq!((code, scene.writes()), (0, vec!["POST /sign-in account=depot-9&password=correct-horse".to_owned()]));
     assert!(!screen.contains("correct-horse") && !screen.contains("depot-9"), "{screen}");
 }
@@ -106,4 +81,46 @@ fn no_value_reaches_the_journal_or_a_message() {
     assert!(ran.ended(4, "rejected_by_page").stderr.contains("the alert \"{note}\""), "{}", ran.stderr);
     let everything = (ran.stdout + &ran.stderr + &scene.contents("home")).to_lowercase();
     assert!(!everything.contains("quince") && !everything.contains("marmalade"));
+}
+
+#[test]
+fn an_approval_stands_in_for_yes_until_anything_changes() {
+    let scene = Scene::of(FORM, &[fill("Note"), click("Save")]);
+    let replay = |more: &[&str]| scene.wbc(&[&["replay", "--param", "note=x", "--json"], more].concat());
+    scene.wbc(&["approve"]).succeeded();
+    replay(&[]).succeeded();
+
+    let elsewhere = Site::start().unwrap();
+    replay(&["--origin", &format!("{}={}", scene.site.origin(), elsewhere.origin())]).ended(5, "needs_permission");
+    scene.workflow(&[fill("Note"), click("Save"), click("Save")]);
+    assert!(replay(&[]).ended(5, "needs_permission").stderr.contains("changed since it was approved"));
+
+    scene.workflow(&[fill("Note"), click("Save")]);
+    assert_eq!(scene.wbc(&["approvals", "--json"]).json()[0]["origins"], json!([scene.site.origin()]));
+    scene.wbc(&["revoke", "1"]).succeeded();
+    replay(&[]).ended(5, "needs_permission");
+    assert_eq!((scene.writes(), elsewhere.views()), (vec!["POST /save note=x".to_owned()], vec![]));
+}
+
+#[test]
+fn a_dry_run_finds_the_first_writes_target_and_leaves_it_alone() {
+    let scene = Scene::of(FORM, &[fill("Note"), click("Save")]);
+    let ran = scene.wbc(&["replay", "-y", "--json", "--dry-run", "--param", "note=x"]);
+    let steps = ran.ended(3, "dry_run").json()["steps"].take();
+    assert_eq!((&steps[0]["status"], &steps[1]["matched"]), (&json!("completed"), &json!("button \"Save\"")));
+    assert!(scene.writes().is_empty());
+}
+
+#[test]
+#[cfg(unix)]
+fn step_asks_before_each_step_and_slow_pauses() {
+    let scene = Scene::of(FORM, &[fill("Note"), click("Save")]);
+    let step = ["replay", "-y", "--param", "note=x", "--step"];
+    assert_eq!(scene.converse(&step, &[("next: type", ""), ("next: click", "n")]).0, 5);
+    scene.wbc(&step).refused("needs a terminal");
+    assert!(scene.writes().is_empty());
+
+    let slow = scene.wbc(&["replay", "-y", "--json", "--param", "note=x", "--slow", "300"]);
+    assert!(slow.succeeded().json()["timings"]["stepsMs"].as_f64() >= Some(600.0));
+    assert_eq!(scene.writes(), ["POST /save note=x"]);
 }

@@ -24,16 +24,19 @@ const TOOLS = [wbc, playwright, agentBrowser, wbcRecorded, floor];
  * @property {import('./workloads.mjs').Workload[]} workloads
  */
 
-/** @returns {Options} */
-export function readOptions() {
+/**
+ * @param {{ runs: string, only: string[] }} defaults
+ * @returns {Options}
+ */
+export function readOptions(defaults = { runs: '9', only: [] }) {
   if (process.platform !== 'linux') throw new Error('the benchmark reads /proc, so it needs Linux');
   const { values } = parseArgs({
     options: {
-      runs: { type: 'string', default: '9' },
+      runs: { type: 'string', default: defaults.runs },
       browser: { type: 'string' },
       wbc: { type: 'string', default: join(TARGET, 'release/wbc') },
       site: { type: 'string' },
-      only: { type: 'string', multiple: true, default: [] },
+      only: { type: 'string', multiple: true, default: defaults.only },
     },
   });
   if (!/^[1-9]\d*$/.test(values.runs)) throw new Error('--runs takes a whole number, 1 or more');

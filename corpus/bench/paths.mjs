@@ -1,6 +1,6 @@
 // Where things are, wherever a script is started from.
 
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -29,4 +29,14 @@ function onPath(program) {
     .split(delimiter)
     .map((folder) => join(folder, program))
     .find((path) => existsSync(path));
+}
+
+/** A folder that is removed when this process exits. */
+export function makeScratch() {
+  // Not the system's temporary folder: that is often in memory, where wbc's journal would sync for free.
+  mkdirSync(TARGET, { recursive: true });
+  const scratch = mkdtempSync(join(TARGET, 'bench-'));
+  process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+  process.on('SIGINT', () => process.exit(130));
+  return scratch;
 }

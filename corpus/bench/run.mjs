@@ -1,11 +1,11 @@
 // Times wbc against Playwright and agent-browser. docs/benchmark.md describes the method.
 
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { watchMemory } from './memory.mjs';
 import { readOptions } from './options.mjs';
-import { TARGET } from './paths.mjs';
+import { makeScratch } from './paths.mjs';
 import { runToEnd } from './process.mjs';
 import { isPeer, printReport } from './report.mjs';
 import { Site } from './site.mjs';
@@ -84,12 +84,7 @@ async function measure(workload, { tools, runs, browser, wbc }, site, scratch) {
 
 async function main() {
   const options = readOptions();
-  // Not the system's temporary folder: that is often in memory, where wbc's journal would sync for free.
-  mkdirSync(TARGET, { recursive: true });
-  const scratch = mkdtempSync(join(TARGET, 'bench-'));
-  process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
-  process.on('SIGINT', () => process.exit(130));
-
+  const scratch = makeScratch();
   const site = await Site.start(options.site);
   try {
     const results = [];

@@ -3,7 +3,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { isDeepStrictEqual } from 'node:util';
+import { inspect, isDeepStrictEqual } from 'node:util';
 
 import { ROOT, TARGET } from './paths.mjs';
 import { expectedWrites } from './workloads.mjs';
@@ -39,12 +39,14 @@ export class Site {
   /**
    * Throws unless the server got exactly the workload's writes since the reset: none missing, none twice.
    * @param {import('./workloads.mjs').Workload} workload
+   * @param {number} times With more than one run, their writes may come in any order.
    */
-  async checkEffect(workload) {
+  async checkEffect(workload, times = 1) {
     const response = await fetch(`${this.origin}/__log`);
     const { writes } = /** @type {{ writes: unknown[] }} */ (await response.json());
-    const expected = expectedWrites(workload);
-    if (!isDeepStrictEqual(writes, expected)) {
+    const expected = Array.from({ length: times }, () => expectedWrites(workload)).flat();
+    const ordered = (/** @type {unknown[]} */ all) => (times > 1 ? all.map((one) => inspect(one, { sorted: true })).sort() : all);
+    if (!isDeepStrictEqual(ordered(writes), ordered(expected))) {
       throw new Error(`wrong effect\nexpected ${JSON.stringify(expected)}\nreceived ${JSON.stringify(writes)}`);
     }
   }

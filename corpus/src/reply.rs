@@ -38,7 +38,7 @@ enum Content {
 }
 
 impl Reply {
-    /// A page. `{{name}}` becomes the request's form or query field, HTML-escaped; an absent field is empty.
+    /// A page. `{{name}}` becomes the request's form field, query field or cookie, HTML-escaped; an absent field is empty.
     pub fn html(body: impl Into<String>) -> Self {
         Self::new(Content::Template(body.into())).header(CONTENT_TYPE, HTML)
     }

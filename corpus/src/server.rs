@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::{Method, Uri};
+use axum::http::{HeaderMap, Method, Uri};
 use axum::response::Response;
 use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
@@ -58,7 +58,13 @@ impl Server {
     }
 }
 
-async fn handle(State(server): State<Arc<Server>>, method: Method, uri: Uri, body: Bytes) -> Response {
-    let request = Request::new(method, uri, &body);
+async fn handle(
+    State(server): State<Arc<Server>>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
+    let request = Request::new(method, uri, &headers, &body);
     server.reply_to(&request).answer(&request).await
 }

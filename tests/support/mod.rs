@@ -24,6 +24,8 @@ pub const PATIENCE: Duration = Duration::from_secs(30);
 const SEND: &str =
     "<script>const send = (path, fields) => fetch(path, {method: 'POST', body: new URLSearchParams(fields)})</script>";
 
+pub const FORM: &str = "<form method=post action=/save><input name=note aria-label=Note><button>Save</button></form>";
+
 /// A site, and an empty folder to run `wbc` in.
 pub struct Scene {
     pub site: Site,
@@ -119,6 +121,31 @@ impl Scene {
         self.command(WBC).args(args).output().unwrap().into()
     }
 
+    /// Starts `wbc`, and returns once the server has had this many writes in all.
+    pub fn start_until_writes(&self, args: &[&str], writes: usize) -> std::process::Child {
+        let wbc = self.command(WBC).args(args).spawn().unwrap();
+        assert!(self.site.wait_for_writes(writes, PATIENCE));
+        wbc
+    }
+
+    /// Runs `wbc` on a pseudo-terminal, gives each answer when its prompt shows, and returns the exit code and the screen.
+    #[cfg(unix)]
+    pub fn converse(&self, args: &[&str], answers: &[(&str, &str)]) -> (i32, String) {
+        let mut command = self.command(WBC);
+        command.args(args).stdin(Stdio::inherit()).stdout(Stdio::inherit()).stderr(Stdio::inherit());
+        let mut terminal = rexpect::session::spawn_command(command, Some(PATIENCE.as_millis() as u64)).unwrap();
+        let mut screen = String::new();
+        for (prompt, answer) in answers {
+            screen += &(terminal.exp_string(prompt).unwrap() + prompt);
+            terminal.send_line(answer).unwrap();
+        }
+        screen += &terminal.exp_eof().unwrap();
+        let rexpect::process::WaitStatus::Exited(_, code) = terminal.process().wait().unwrap() else {
+            panic!("{screen}")
+        };
+        (code, screen)
+    }
+
     /// For a run that should complete, or end without waiting for its timeout.
     pub fn replay(&self, params: &[&str]) -> Ran {
         self.replay_within("20", params)
@@ -166,6 +193,19 @@ impl From<std::process::Output> for Ran {
 impl Ran {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON on stdout; stderr:\n{}", self.stderr))
+    }
+
+    /// One field of each line of a batch's JSON, in the order of the rows.
+    pub fn rows(&self, field: &str) -> Vec<Value> {
+        let mut rows: Vec<Value> = self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        rows.sort_by_key(|row| row["row"].as_u64());
+        rows.iter().map(|row| row[field].clone()).collect()
+    }
+
+    #[track_caller]
+    pub fn exited(&self, code: i32, words: &str) -> &Self {
+        assert!(self.code == code && self.stderr.contains(words), "exit {}: {}", self.code, self.stderr);
+        self
     }
 
     #[track_caller]

@@ -154,6 +154,12 @@ impl Workflow {
         serde_json::to_string_pretty(self).expect("a workflow has only string keys") + "\n"
     }
 
+    /// What it does. Its id, name, times, source and counts say only where it came from.
+    pub fn essence(&self) -> Self {
+        let (id, name, source, stats) = Default::default();
+        Self { id, name, created_at: 0, updated_at: 0, source, stats, ..self.clone() }
+    }
+
     /// The format as a JSON Schema. References between steps and to parameters are beyond it.
     pub fn json_schema() -> String {
         let mut schema = schemars::schema_for!(Self).to_value();

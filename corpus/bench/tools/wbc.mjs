@@ -1,7 +1,8 @@
 // A workload as a compiled wbc workflow.
 
 import { execFileSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { traceOf } from '../trace.mjs';
@@ -13,6 +14,21 @@ export function prepare(setting) {
   const trace = join(setting.folder, 'trace.json');
   writeFileSync(trace, JSON.stringify(traceOf(setting.workload, setting.origin)));
   return replayOf(trace, setting);
+}
+
+/**
+ * The workload as that many rows of a file, under a task of its own.
+ * @param {import('../run.mjs').Setting} setting
+ * @param {number} rows
+ * @param {number} jobs
+ * @returns {Promise<import('../process.mjs').Command>}
+ */
+export async function batch(setting, rows, jobs) {
+  const { command } = await prepare(setting);
+  const row = JSON.stringify(JSON.parse(readFileSync(join(setting.folder, 'values.json'), 'utf8')));
+  writeFileSync(join(setting.folder, 'rows.jsonl'), `${row}\n`.repeat(rows));
+  const flags = ['--rows', 'rows.jsonl', '--jobs', `${jobs}`, '--task', randomUUID(), '--yes', '--json'];
+  return { ...command, args: ['batch', 'workflow.json', ...flags] };
 }
 
 /** @param {import('../run.mjs').Setting} setting */

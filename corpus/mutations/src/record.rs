@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::json;
 use wbc_compiler::{Compiled, Options, Workflow};
 use wbc_corpus::{Reply, Site};
-use wbc_engine::{BrowserChoice, Consent, Engine, Job, Operator, Question, Status, Values};
+use wbc_engine::{BrowserChoice, Consent, Engine, Job, Nobody, Settings, Start, Status, Store, Values};
 
 use crate::bases::Task;
 use crate::page::Role;
@@ -17,14 +17,6 @@ use crate::{Failure, html};
 pub struct Recorded {
     pub workflow: Workflow,
     pub values: Values,
-}
-
-struct Nobody;
-
-impl Operator for Nobody {
-    async fn ask(&mut self, _: &Question) -> Option<bool> {
-        None
-    }
 }
 
 pub async fn record(task: &Task, site: &Site, scratch: &Path) -> Result<Recorded, Failure> {
@@ -39,16 +31,10 @@ pub async fn record(task: &Task, site: &Site, scratch: &Path) -> Result<Recorded
 
     let Recorded { workflow, values } =
         with_values(wbc_compiler::rehearsal(file.to_string().as_bytes(), &Options::default())?)?;
-    let job = Job {
-        workflow,
-        values,
-        start_url: Some(address.parse()?),
-        timeout: Duration::from_secs(30),
-        consent: Consent::Workflow,
-        downloads: scratch.join("downloads"),
-    };
-    let engine = Engine::new(scratch.join("home"), BrowserChoice::Launch { headed: false });
-    let (result, trace) = engine.rehearse(job, &mut Nobody, std::future::pending()).await;
+    let settings = Settings::new(Start::At(address.parse()?), Duration::from_secs(30), Consent::Workflow);
+    let job = Job::new(workflow, values, settings, scratch.join("downloads"));
+    let engine = Engine::new(Store::open(&scratch.join("home"))?, BrowserChoice::Launch { headed: false });
+    let (result, trace) = engine.rehearse(&job, &mut Nobody, std::future::pending()).await?;
     let trace = trace.filter(|_| result.status == Status::Completed);
     let trace = trace.ok_or_else(|| format!("cannot record {task}: {}", result.message.unwrap_or_default()))?;
     with_values(wbc_compiler::compile(trace.as_bytes(), &Options::default())?)

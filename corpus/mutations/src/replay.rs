@@ -22,7 +22,7 @@ const JUMP_WHILE_BUSY: Duration = Duration::from_millis(100);
 const ANSWER_LIMIT: Duration = Duration::from_secs(30);
 
 pub async fn replay(driver: &mut Driver, recorded: Recorded, address: Url) -> Result<Outcome, Failure> {
-    let settings = Settings { start: Start::At(address), timeout: TIMEOUT, consent: Consent::Workflow };
+    let settings = Settings::new(Start::At(address), TIMEOUT, Consent::Workflow);
     let mut machine = Machine::new(recorded.workflow, recorded.values, settings);
     let (mut event, mut now) = (Event::Begin, Duration::ZERO);
     let (mut has_loaded, mut has_acted) = (false, false);

@@ -3,6 +3,8 @@ import { aim, aimThrough, aimedElement, release, scroll, set } from './aim.js';
 import { briefLoad, changed, wake } from './changes.js';
 import { guard, inputArrives, isDragging } from './guard.js';
 import { look } from './look.js';
+import { regions } from './regions.js';
+import { readStorage, writeStorage } from './storage.js';
 
 /** @typedef {import('./look.js').Query} Query */
 
@@ -29,8 +31,11 @@ Object.assign(globalThis, {
     aimThrough,
     aimedElement,
     isDragging,
+    readStorage,
+    regions,
     scroll,
     set,
     wake,
+    writeStorage,
   },
 });

@@ -21,6 +21,8 @@ pub enum BrowserError {
     Refused { method: String, message: String },
     #[error("the browser's answer was not understood: {0}")]
     Garbled(String),
+    #[error("cannot restore the profile's storage for {0}")]
+    Storage(String),
     #[error("cannot save a download: {0}")]
     Download(#[source] io::Error),
 }

@@ -19,6 +19,8 @@ const MODULES: &[&str] = &[
     include_str!("../page/look.js"),
     include_str!("../page/guard.js"),
     include_str!("../page/aim.js"),
+    include_str!("../page/regions.js"),
+    include_str!("../page/storage.js"),
     include_str!("../page/api.js"),
 ];
 

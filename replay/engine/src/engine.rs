@@ -1,176 +1,193 @@
 //! Carries out the machine's commands.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use url::Url;
-use wbc_browser::{Browser, BrowserError, Driver, Launch, Purpose, find_browser};
-use wbc_compiler::Workflow;
-use wbc_machine::protocol::{Command, Event};
-use wbc_machine::{Consent, Machine, Question, Settings, Start, Values};
+use wbc_browser::{BrowserError, Driver, Purpose};
+use wbc_machine::protocol::{Command, Event, Mark};
+use wbc_machine::{Machine, Outcome, Status};
 
-use crate::RunResult;
-use crate::journal::{Journal, JournalError};
-
-pub enum BrowserChoice {
-    /// A new browser with a throwaway profile.
-    Launch { headed: bool },
-    /// The first tab of a running browser, which is left open.
-    Attach(Url),
-}
-
-pub struct Job {
-    pub workflow: Workflow,
-    pub values: Values,
-    /// The page to open first; `None` works in the tab as it is.
-    pub start_url: Option<Url>,
-    pub timeout: Duration,
-    pub consent: Consent,
-    /// The folder for this run's downloads. It is made when the first one comes.
-    pub downloads: PathBuf,
-}
-
-/// Whoever can answer the gates' questions.
-pub trait Operator {
-    /// `None` if nobody can answer.
-    fn ask(&mut self, question: &Question) -> impl Future<Output = Option<bool>>;
-}
+use crate::browsers::{BrowserChoice, Browsers, Tab};
+use crate::store::Journal;
+use crate::{Held, Job, Operator, RunResult, Screenshots, Store, StoreError, masking};
 
 #[derive(Debug, thiserror::Error)]
 enum Failure {
     #[error(transparent)]
     Browser(#[from] BrowserError),
     #[error(transparent)]
-    Journal(#[from] JournalError),
+    Journal(#[from] StoreError),
 }
 
+/// Isolated jobs may run side by side on one engine; others one after another.
 pub struct Engine {
-    home: PathBuf,
-    browser: BrowserChoice,
+    // It is dropped first, so the database closes while the browser's processes end.
+    store: Store,
+    pub(crate) browsers: Browsers,
 }
 
-/// What a run holds once the gates have let it start. The browser is dropped last.
-struct Session {
-    journal: Journal,
-    driver: Driver,
-    _browser: Browser,
-    took: Duration,
+/// One job on its way.
+struct Replay<'a> {
+    browsers: &'a Browsers,
+    job: &'a Job,
+    purpose: Purpose,
+    journal: Journal<'a>,
+    machine: Machine,
+    /// Opened once the gates have let the run start, with how long that took.
+    tab: Option<(Tab, Duration)>,
+    /// By step.
+    screenshots: HashMap<usize, Vec<u8>>,
 }
 
 impl Engine {
-    pub fn new(home: PathBuf, browser: BrowserChoice) -> Self {
-        Self { home, browser }
+    pub fn new(store: Store, browser: BrowserChoice) -> Self {
+        Self { store, browsers: Browsers::new(browser) }
     }
 
-    /// Replays the job. When `interrupt` resolves, the run ends at once, and the result says what is in doubt.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// Starts the browser ahead of the first job, and gives its version.
+    pub async fn start_browser(&self) -> Result<String, BrowserError> {
+        self.browsers.browser().await?.version().await
+    }
+
+    /// Replays the job, unless its claim is refused. When `interrupt` resolves, the run ends at once, and the result
+    /// says what is in doubt.
     pub async fn replay(
         &self,
-        job: Job,
+        job: &Job,
         operator: &mut impl Operator,
         interrupt: impl Future<Output = ()>,
-    ) -> RunResult {
-        self.run(job, Purpose::Replay, operator, interrupt).await.0
+    ) -> Result<RunResult, Held> {
+        Ok(self.run(job, Purpose::Replay, operator, interrupt).await?.0)
     }
 
     /// Replays the job while recording it, and also gives the trace.
     pub async fn rehearse(
         &self,
-        job: Job,
+        job: &Job,
         operator: &mut impl Operator,
         interrupt: impl Future<Output = ()>,
-    ) -> (RunResult, Option<String>) {
+    ) -> Result<(RunResult, Option<String>), Held> {
         self.run(job, Purpose::Record, operator, interrupt).await
     }
 
     async fn run(
         &self,
-        job: Job,
+        job: &Job,
         purpose: Purpose,
         operator: &mut impl Operator,
         interrupt: impl Future<Output = ()>,
-    ) -> (RunResult, Option<String>) {
-        let began = Instant::now();
-        let settings = Settings {
-            start: job.start_url.clone().map_or(Start::OpenTab, Start::At),
-            timeout: job.timeout,
-            consent: job.consent,
-        };
-        let mut machine = Machine::new(job.workflow.clone(), job.values.clone(), settings);
-        let (mut session, mut event, mut interrupt) = (None, Event::Begin, std::pin::pin!(interrupt));
-        let outcome = loop {
-            event = match machine.advance(event, began.elapsed()) {
-                Command::Finish(outcome) => break outcome,
-                command => tokio::select! {
-                    biased;
-                    () = &mut interrupt => Event::Interrupted,
-                    answer = self.carry_out(command, &job, purpose, &mut session, operator) => {
-                        answer.unwrap_or_else(|failure| Event::Broken(failure.to_string()))
-                    }
-                },
-            };
-        };
-        let launch = session.as_ref().map_or(Duration::ZERO, |session: &Session| session.took);
+    ) -> Result<(RunResult, Option<String>), Held> {
+        let (began, started_at) = (Instant::now(), crate::unix_ms());
+        let journal = self.store.begin(job)?;
+        let machine = Machine::new(job.workflow.clone(), job.values.clone(), job.settings.clone())
+            .starting_at(journal.first_step);
+        let (browsers, screenshots) = (&self.browsers, HashMap::new());
+        let mut replay = Replay { browsers, job, purpose, journal, machine, tab: None, screenshots };
+        let outcome = replay.drive(began, operator, interrupt).await;
+
+        let Replay { journal, machine, tab, mut screenshots, .. } = replay;
+        let mut result = RunResult::new(job, &outcome, journal.run, started_at);
+        // The result stands even if this fails: the entries already say all that was sent.
+        result.standing = journal.end(&outcome).ok();
         let mut trace = None;
-        if let Some(Session { journal, mut driver, _browser, .. }) = session {
+        if let Some((Tab { mut driver, browser }, took)) = tab {
+            result.timings.launch_ms = crate::result::ms(took);
+            if let Some(stop) = outcome.stop.as_ref().filter(|_| job.screenshots != Screenshots::None) {
+                let picture = screenshot(&mut driver, &machine).await;
+                screenshots.extend(picture.map(|picture| (stop.step.unwrap_or_default(), picture)));
+            }
+            if let Some(profile) = job.profile.as_ref().filter(|_| outcome.status == Status::Completed && !job.isolated)
+            {
+                // At worst the next run finds itself signed out.
+                let _ = driver.cookies().await.map(|cookies| profile.renew(&cookies));
+            }
             if purpose == Purpose::Record {
                 driver.finish_recording().await;
                 trace = driver.recording().and_then(|recording| recording.trace(crate::unix_ms()));
             }
             driver.release().await;
-            let ended = outcome.clone();
-            let closing = tokio::task::spawn_blocking(move || journal.end(&ended));
-            drop(_browser);
-            // The result stands even if this fails: the entries already say all that was sent.
-            let _ = closing.await;
+            if !job.isolated {
+                browser.end();
+            }
         }
-        (RunResult::new(&job.workflow, outcome, job.downloads, launch, began.elapsed()), trace)
+        screenshots.into_iter().for_each(|(step, picture)| result.steps[step].screenshot = Some(picture));
+        result.timings.total_ms = crate::result::ms(began.elapsed());
+        Ok((result, trace))
+    }
+}
+
+impl Replay<'_> {
+    async fn drive(
+        &mut self,
+        began: Instant,
+        operator: &mut impl Operator,
+        interrupt: impl Future<Output = ()>,
+    ) -> Outcome {
+        let (mut event, mut interrupt) = (Event::Begin, std::pin::pin!(interrupt));
+        loop {
+            self.job.codes.iter().for_each(|code| self.machine.renew(&code.id, &code.now()));
+            event = match self.machine.advance(event, began.elapsed()) {
+                Command::Finish(outcome) => return outcome,
+                command => tokio::select! {
+                    biased;
+                    () = &mut interrupt => Event::Interrupted,
+                    answer = self.carry_out(command, operator) => {
+                        answer.unwrap_or_else(|failure| Event::Broken(failure.to_string()))
+                    }
+                },
+            };
+        }
     }
 
-    async fn carry_out(
-        &self,
-        command: Command,
-        job: &Job,
-        purpose: Purpose,
-        session: &mut Option<Session>,
-        operator: &mut impl Operator,
-    ) -> Result<Event, Failure> {
+    async fn carry_out(&mut self, command: Command, operator: &mut impl Operator) -> Result<Event, Failure> {
         if let Command::Ask(question) = &command {
+            self.journal.flush()?;
             return Ok(Event::Answered(operator.ask(question).await));
         }
-        let Session { journal, driver, .. } = match session {
-            Some(session) => session,
-            None => session.insert(self.start(job, purpose).await?),
+        let (Tab { driver, .. }, _) = match &mut self.tab {
+            Some(tab) => tab,
+            None => {
+                let (began, job) = (Instant::now(), self.job);
+                let tab = self.browsers.tab(self.purpose, job.isolated, job.profile.as_ref(), job.downloads.clone());
+                self.tab.insert((tab.await?, began.elapsed()))
+            }
         };
-        Ok(match command {
-            Command::Look(query, timing) => Event::Looked(Box::new(driver.look(&query, timing).await?)),
-            Command::Aim(input, limit) => Event::Aimed(driver.aim(&input, limit).await?),
-            Command::Dispatch(input, then, limit) => Event::Dispatched(driver.dispatch(&input, &then, limit).await?),
-            Command::Journal(entry) => journal.record(&job.workflow, entry).map(|()| Event::Done)?,
-            Command::AnswerDialog { accept, text } => {
-                driver.answer_dialog(accept, text.as_ref()).await.map(|()| Event::Done)?
+        if let Command::Journal(entry) = command {
+            self.journal.record(entry)?;
+            if self.job.screenshots == Screenshots::EveryStep && entry.mark == Mark::Confirmed {
+                self.journal.flush()?;
+                self.screenshots.extend(screenshot(driver, &self.machine).await.map(|picture| (entry.step, picture)));
             }
-            Command::SwitchTab(tab) => driver.switch_tab(tab).await.map(|()| Event::Done)?,
-            Command::Ask(_) | Command::Finish(_) => unreachable!("handled by the callers"),
-        })
-    }
-
-    pub(crate) async fn browser(&self) -> Result<Browser, BrowserError> {
-        match &self.browser {
-            &BrowserChoice::Launch { headed } => {
-                Browser::launch(&Launch { executable: find_browser(headed)?, headed }).await
-            }
-            BrowserChoice::Attach(address) => Browser::attach(address).await,
+            return Ok(Event::Done);
         }
+        // The last result is stored while the browser works. Yielding first lets the command go out.
+        let store_result = async {
+            tokio::task::yield_now().await;
+            self.journal.flush()
+        };
+        let (answer, stored) = tokio::join!(in_browser(driver, command), store_result);
+        stored?;
+        Ok(answer?)
     }
+}
 
-    /// The journal is opened while the browser starts.
-    async fn start(&self, job: &Job, purpose: Purpose) -> Result<Session, Failure> {
-        let began = Instant::now();
-        let (home, workflow_id) = (self.home.clone(), job.workflow.id.clone());
-        let journal = tokio::task::spawn_blocking(move || Journal::begin(&home, &workflow_id));
-        let browser = self.browser().await?;
-        let driver = browser.first_tab(purpose, job.downloads.clone()).await?;
-        let journal = journal.await.expect("opening the journal does not panic")?;
-        Ok(Session { journal, driver, _browser: browser, took: began.elapsed() })
-    }
+async fn in_browser(driver: &mut Driver, command: Command) -> Result<Event, BrowserError> {
+    Ok(match command {
+        Command::Look(query, timing) => Event::Looked(Box::new(driver.look(&query, timing).await?)),
+        Command::Aim(input, limit) => Event::Aimed(driver.aim(&input, limit).await?),
+        Command::Dispatch(input, then, limit) => Event::Dispatched(driver.dispatch(&input, &then, limit).await?),
+        Command::AnswerDialog { accept, text } => {
+            driver.answer_dialog(accept, text.as_ref()).await.map(|()| Event::Done)?
+        }
+        Command::SwitchTab(tab) => driver.switch_tab(tab).await.map(|()| Event::Done)?,
+        Command::Journal(_) | Command::Ask(_) | Command::Finish(_) => unreachable!("these need no browser"),
+    })
+}
+
+async fn screenshot(driver: &mut Driver, machine: &Machine) -> Option<Vec<u8>> {
+    masking::masked(&driver.screenshot().await.ok()??, machine.values())
 }

@@ -1,5 +1,6 @@
-//! The folder that holds the journal.
+//! The folder that holds the library, the journal and the profiles. All of it is for its owner alone.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -11,19 +12,42 @@ pub fn default_home() -> Option<PathBuf> {
     chosen.or_else(|| Some(etcetera::choose_base_strategy().ok()?.data_dir().join("wbc")))
 }
 
-/// Makes the file and its folders, for their owner alone, unless they are there.
-pub(crate) fn create_private(file: &Path) -> io::Result<()> {
-    let (mut folder, mut options) = (fs::DirBuilder::new(), fs::OpenOptions::new());
+fn create_folder_of(file: &Path) -> io::Result<&Path> {
+    let (mut builder, folder) = (fs::DirBuilder::new(), file.parent().unwrap_or(Path::new(".")));
     #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-        folder.mode(0o700);
-        options.mode(0o600);
-    }
-    file.parent().map_or(Ok(()), |parent| folder.recursive(true).create(parent))?;
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder).map(|()| folder)
+}
+
+/// Makes an empty file and its folders, unless they are there.
+pub(crate) fn create_private(file: &Path) -> io::Result<()> {
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    create_folder_of(file)?;
     // Closing a second handle to an open database would drop this process's locks on it.
     match options.write(true).create_new(true).open(file) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) enum IfThere {
+    Keep,
+    Replace,
+}
+
+/// No reader ever sees a part of the content.
+pub(crate) fn write_private(file: &Path, content: &[u8], if_there: IfThere) -> io::Result<()> {
+    let mut staged = tempfile::NamedTempFile::new_in(create_folder_of(file)?)?;
+    staged.write_all(content)?;
+    staged.as_file().sync_all()?;
+    let placed = match if_there {
+        IfThere::Keep => staged.persist_noclobber(file),
+        IfThere::Replace => staged.persist(file),
+    };
+    match placed {
+        Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => Err(failed.error),
         _ => Ok(()),
     }
 }

@@ -1,20 +1,41 @@
-//! Runs the replay machine against a browser, with a journal. Every client acts on a page through here, so none can
-//! skip a gate, the journal or verification.
+//! Runs the replay machine against a browser, with a journal and a library. Every client acts on a page through here,
+//! so none can skip a gate, the journal or verification.
 
+mod browsers;
+mod code;
 mod engine;
 mod home;
-mod journal;
+mod job;
+mod login;
+mod masking;
+mod profile;
 mod record;
 mod result;
+mod store;
 
-pub use wbc_browser::find_browser;
-pub use wbc_machine::{Consent, Output, Question, Status, StepStatus, ValueError, Values};
+pub use wbc_browser::{BrowserError, find_browser};
+pub use wbc_machine::{
+    Consent, Output, Pace, Question, Settings, Standing, Start, Status, StepState, StepStatus, ValueError, Values,
+};
 
-pub use self::engine::{BrowserChoice, Engine, Job, Operator};
+pub use self::browsers::BrowserChoice;
+pub use self::code::{BadSecret, Code};
+pub use self::engine::Engine;
 pub use self::home::default_home;
+pub use self::job::{Job, Nobody, Operator, Screenshots};
+pub use self::profile::{Profile, ProfileError};
 pub use self::record::{RecordError, TraceSink};
 pub use self::result::{RunResult, StepResult, Timings};
+pub use self::store::{
+    Approval, Batch, BatchPlan, Claim, Held, LedgerError, LibraryError, PlannedRow, Revision, SettleError, Settlement,
+    Store, StoreError, StoredRun,
+};
 
 fn unix_ms() -> u64 {
     std::time::SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}
+
+fn random<const N: usize>() -> std::io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map(|()| bytes).map_err(|error| std::io::Error::other(error.to_string()))
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use url::Url;
-use wbc_browser::{BrowserError, Purpose};
+use wbc_browser::{BrowserError, Driver, Purpose};
 use wbc_machine::facts::{Query, Timing};
 use wbc_machine::protocol::{Delivery, Input, Receipt};
 
-use crate::Engine;
+use crate::{Engine, Profile};
 
 /// How often the trace is saved while it changes, and so the most that killing `wbc` can lose.
 const SAVE_EVERY: Duration = Duration::from_millis(500);
@@ -35,30 +35,37 @@ pub enum RecordError {
 }
 
 impl Engine {
+    /// A tab that takes a person's input, with `start` loaded.
+    pub(crate) async fn open_for_person(
+        &self,
+        start: Option<Url>,
+        profile: Option<&Profile>,
+        downloads: PathBuf,
+    ) -> Result<Driver, RecordError> {
+        let mut driver = self.browsers.tab(Purpose::Record, false, profile, downloads).await?.driver;
+        if let Some(url) = start
+            && let Delivery::Sent(Receipt { network_error: Some(error), .. }) =
+                driver.dispatch(&Input::Open(url), &Query::default(), OPEN_LIMIT).await?
+        {
+            return Err(RecordError::Unreachable(error));
+        }
+        driver.look(&Query::default(), Timing { wait: Duration::ZERO, limit: OPEN_LIMIT }).await?;
+        Ok(driver)
+    }
+
     /// Records until `interrupt` resolves or the browser is gone, and gives the number of actions.
     pub async fn record(
         &self,
         start: Option<Url>,
+        profile: Option<&Profile>,
         downloads: PathBuf,
         sink: &mut impl TraceSink,
         interrupt: impl Future<Output = ()>,
     ) -> Result<usize, RecordError> {
         let mut interrupt = std::pin::pin!(interrupt);
         let started_at = crate::unix_ms();
-        let open = async {
-            let browser = self.browser().await?;
-            let mut driver = browser.first_tab(Purpose::Record, downloads).await?;
-            if let Some(url) = start
-                && let Delivery::Sent(Receipt { network_error: Some(error), .. }) =
-                    driver.dispatch(&Input::Open(url), &Query::default(), OPEN_LIMIT).await?
-            {
-                return Err(RecordError::Unreachable(error));
-            }
-            driver.look(&Query::default(), Timing { wait: Duration::ZERO, limit: OPEN_LIMIT }).await?;
-            Ok((browser, driver))
-        };
-        let (_browser, mut driver) = tokio::select! {
-            opened = open => opened?,
+        let mut driver = tokio::select! {
+            opened = self.open_for_person(start, profile, downloads) => opened?,
             () = &mut interrupt => return Err(RecordError::Nothing),
         };
         sink.ready();

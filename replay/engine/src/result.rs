@@ -1,12 +1,13 @@
-//! One run's result, as `--json` prints it. It holds no value.
+//! One run's result, as `--json` prints it. Every report is rendered from it. Only its outputs may hold a value.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
-use wbc_compiler::Workflow;
-use wbc_machine::{Outcome, Output, Status, StepStatus};
+use wbc_machine::{Outcome, Output, Problem, Standing, Status, StepStatus};
+
+use crate::Job;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,6 +32,14 @@ pub struct RunResult {
     pub downloads: Option<PathBuf>,
     pub model_calls: u32,
     pub timings: Timings,
+    /// Its number in the journal.
+    pub run: i64,
+    /// `None` if the journal could not take the run's end.
+    #[serde(skip)]
+    pub standing: Option<Standing>,
+    /// Unix ms.
+    #[serde(skip)]
+    pub started_at: u64,
 }
 
 #[derive(Debug, Serialize)]
@@ -39,6 +48,12 @@ pub struct StepResult {
     pub tool: &'static str,
     pub status: StepStatus,
     pub ms: f64,
+    /// The element that it acted on, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matched: Option<String>,
+    /// A masked PNG of the page after the step, or at its stop.
+    #[serde(skip)]
+    pub screenshot: Option<Vec<u8>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -50,18 +65,18 @@ pub struct Timings {
     pub total_ms: f64,
 }
 
-fn ms(duration: Duration) -> f64 {
+pub(crate) fn ms(duration: Duration) -> f64 {
     (duration.as_secs_f64() * 10_000.0).round() / 10.0
 }
 
 impl RunResult {
-    pub(crate) fn new(
-        workflow: &Workflow,
-        outcome: Outcome,
-        downloads: PathBuf,
-        launch: Duration,
-        total: Duration,
-    ) -> Self {
+    /// Whether it is a dry run that got as far as it should.
+    pub fn is_dry_run(&self) -> bool {
+        self.reason == Some(Problem::DryRun.code())
+    }
+
+    pub(crate) fn new(job: &Job, outcome: &Outcome, run: i64, started_at: u64) -> Self {
+        let workflow = &job.workflow;
         let steps = workflow.steps.iter().zip(&outcome.steps);
         let stop = outcome.stop.as_ref();
         Self {
@@ -77,12 +92,17 @@ impl RunResult {
                     tool: step.action.tool(),
                     status: report.status,
                     ms: ms(report.took),
+                    matched: report.matched.clone(),
+                    screenshot: None,
                 })
                 .collect(),
             outputs: outcome.outputs.iter().cloned().collect(),
-            downloads: (outcome.downloads > 0).then_some(downloads),
+            downloads: (outcome.downloads > 0).then(|| job.downloads.clone()),
             model_calls: 0,
-            timings: Timings { launch_ms: ms(launch), steps_ms: ms(outcome.steps_took), total_ms: ms(total) },
+            timings: Timings { launch_ms: 0.0, steps_ms: ms(outcome.steps_took), total_ms: 0.0 },
+            run,
+            standing: None,
+            started_at,
         }
     }
 }

@@ -46,6 +46,10 @@ pub enum Question {
     UseOpenTab {
         page: String,
     },
+    /// The run goes step by step, and this one is next.
+    Step {
+        step: String,
+    },
 }
 
 impl fmt::Display for Question {
@@ -57,6 +61,7 @@ impl fmt::Display for Question {
             }
             Self::Submit { host, .. } => write!(f, "submit a form to {host}"),
             Self::UseOpenTab { page } => write!(f, "run on the record in the open tab, {page}"),
+            Self::Step { step } => f.write_str(step),
         }
     }
 }

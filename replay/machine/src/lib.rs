@@ -11,6 +11,7 @@ mod outcome;
 mod pattern;
 mod plan;
 mod problem;
+mod progress;
 pub mod protocol;
 mod readback;
 mod records;
@@ -25,8 +26,9 @@ mod values;
 mod verify;
 
 pub use self::gate::{Capability, Consent, Question};
-pub use self::machine::{Machine, Settings, Start};
+pub use self::machine::{Machine, Pace, Settings, Start};
 pub use self::outcome::{Outcome, Output, Status, StepReport, StepStatus, Stop};
 pub use self::problem::Problem;
+pub use self::progress::{LostState, Progress, Standing, StepState};
 pub use self::resolve::Resolved;
 pub use self::values::{ValueError, Values};

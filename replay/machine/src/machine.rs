@@ -19,9 +19,10 @@ use std::time::Duration;
 use url::Url;
 use wbc_compiler::Workflow;
 use wbc_compiler::scope::{Origin, web_url};
+use wbc_compiler::workflow::Step;
 
 use self::phase::{Phase, Watch};
-use crate::facts::{Page, Query, Report};
+use crate::facts::{Candidate, Page, Query, Report};
 use crate::gate::{self, Consent, Gate, Question};
 use crate::outcome::{StepReport, StepStatus};
 use crate::plan::Plan;
@@ -36,6 +37,7 @@ const DOUBT_GRACE: Duration = Duration::from_millis(300);
 /// How long a list may be scrolled through in search of a target.
 const EXPLORING_LIMIT: Duration = Duration::from_secs(120);
 
+#[derive(Clone)]
 pub enum Start {
     /// Open this address first.
     At(Url),
@@ -43,17 +45,34 @@ pub enum Start {
     OpenTab,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    Full,
+    /// [`Question::Step`] comes before each step that acts.
+    StepByStep,
+}
+
+#[derive(Clone)]
 pub struct Settings {
     pub start: Start,
     /// The longest wait for any one thing: a page, a target, an effect.
     pub timeout: Duration,
     pub consent: Consent,
+    pub pace: Pace,
+    /// Stop before the first write, once its target is found.
+    pub dry_run: bool,
+}
+
+impl Settings {
+    pub fn new(start: Start, timeout: Duration, consent: Consent) -> Self {
+        Self { start, timeout, consent, pace: Pace::Full, dry_run: false }
+    }
 }
 
 pub struct Machine {
     run: Run,
     gate: Gate,
-    start: Start,
+    settings: Settings,
     phase: Phase,
     seeker: Seeker,
     /// The query of the look that is under way.
@@ -64,10 +83,16 @@ pub struct Machine {
     waiting_since: Duration,
     last_problem: Option<Problem>,
     submit_approved: bool,
+    /// The last step that was let through by a [`Question::Step`].
+    step_approved: Option<usize>,
+    /// The number of the last input that the journal knows as a write.
+    last_journalled_write: u32,
     /// The step to return to after an earlier one is entered again.
     resume: Option<Seeker>,
     resets: Vec<usize>,
     steps: Vec<StepReport>,
+    /// The element that each step was last aimed at.
+    matched: Vec<Option<Candidate>>,
     /// When the start page had loaded, and when the last step was verified.
     span: Option<(Duration, Duration)>,
 }
@@ -76,9 +101,10 @@ impl Machine {
     pub fn new(workflow: Workflow, values: Values, settings: Settings) -> Self {
         Self {
             gate: Gate::new(&workflow, settings.consent),
-            steps: vec![StepReport { status: StepStatus::NotRun, took: Duration::ZERO }; workflow.steps.len()],
+            steps: vec![StepReport::new(StepStatus::NotRun, Duration::ZERO); workflow.steps.len()],
+            matched: vec![None; workflow.steps.len()],
             run: Run::new(workflow, values, settings.timeout),
-            start: settings.start,
+            settings,
             phase: Phase::Begin,
             seeker: Seeker::new(0, Duration::ZERO),
             asked: Query::default(),
@@ -86,10 +112,37 @@ impl Machine {
             waiting_since: Duration::ZERO,
             last_problem: None,
             submit_approved: false,
+            step_approved: None,
+            last_journalled_write: 0,
             resume: None,
             resets: Vec::new(),
             span: None,
         }
+    }
+
+    /// Takes the steps before `index` as done, and starts on the page of that one.
+    pub fn starting_at(mut self, index: usize) -> Self {
+        self.steps[..index].fill(StepReport::new(StepStatus::DoneBefore, Duration::ZERO));
+        self.seeker = Seeker::new(index, Duration::ZERO);
+        if let Some(scope) = self.run.step(index).scope.clone().filter(|_| index > 0) {
+            self.run.workflow.start.scope = scope;
+        }
+        self
+    }
+
+    /// Replaces a value that expires, such as a one-time code, unless it may have been typed already.
+    pub fn renew(&mut self, id: &str, value: &str) {
+        let types_it = |step: &Step| step.action.typed().is_some_and(|marker| marker.id == id);
+        let was_reached =
+            self.run.workflow.steps.iter().zip(&self.matched).any(|(step, on)| on.is_some() && types_it(step));
+        if !was_reached {
+            self.run.values.set(id, value);
+        }
+    }
+
+    /// The values so far, with the outputs that steps have read.
+    pub fn values(&self) -> &Values {
+        &self.run.values
     }
 
     /// Takes the answer to the last command, or [`Event::Begin`], and the time since the run began.
@@ -137,6 +190,7 @@ impl Machine {
             (Some(false), _) => return self.stop(Problem::Refused(question)),
             (Some(true), Question::Grant { host, capabilities }) => self.gate.grant(host, capabilities),
             (Some(true), Question::Submit { .. }) => self.submit_approved = true,
+            (Some(true), Question::Step { .. }) => self.step_approved = Some(self.seeker.index),
             (Some(true), Question::UseOpenTab { .. }) => return self.first_step(),
         }
         // The page may have changed while a person thought.
@@ -168,7 +222,8 @@ impl Machine {
                     self.remember(attempt, &page);
                     self.looked_ahead = self.query_ahead(attempt).map(|_| page);
                     let Watch::Effect(attempt) = watch else { unreachable!("matched above") };
-                    self.journal(Mark::Confirmed, attempt, Phase::Confirming)
+                    let mark = if attempt.plan.next.is_some() { Mark::Halfway } else { Mark::Confirmed };
+                    self.journal(mark, attempt, Phase::Confirming)
                 }
                 verify::Verdict::SwitchTab(tab) => self.switch_tab(watch, tab),
                 verify::Verdict::Wait(Problem::NotEntered) if self.should_type_again(attempt, &page) => {
@@ -208,7 +263,7 @@ impl Machine {
             seek::Verdict::Read(output) => {
                 let id = self.run.step(self.seeker.index).action.output().unwrap_or_default().to_owned();
                 if let Output::Text(text) = &output {
-                    self.run.values.add_output(&id, text);
+                    self.run.values.set(&id, text);
                 }
                 self.run.outputs.push((id, output));
                 self.step_done()
@@ -228,6 +283,10 @@ impl Machine {
                 self.go_back_to(index)
             }
             seek::Verdict::EnterAgain(index) => self.stop(Problem::ValueLost(self.run.step(index).id.clone())),
+            seek::Verdict::Act(plans) if self.settings.dry_run && self.is_write(self.seeker.index, &plans[0]) => {
+                self.matched[self.seeker.index].clone_from(&plans[0].element);
+                self.stop(Problem::DryRun)
+            }
             seek::Verdict::Act(plans) => match self.question_before(&plans[0], page) {
                 Some(question) => self.ask(question),
                 None => self.aim(plans, page, Obstacle::Gone),
@@ -243,6 +302,9 @@ impl Machine {
             .as_ref()
             .and_then(Origin::of)
             .unwrap_or(self.run.workflow.start.scope.origin.clone());
+        if self.settings.pace == Pace::StepByStep && self.step_approved < Some(self.seeker.index) {
+            return Some(Question::Step { step: step.to_string() });
+        }
         self.gate.before_step(step, &origin).or_else(|| {
             let form = plan.element.as_ref().and_then(|element| element.form);
             let entered = self.run.entered.iter().filter(|entered| form.is_none() || entered.form == form);
@@ -266,17 +328,30 @@ impl Machine {
             return self.wait(Watch::Target, Problem::TargetBlocked(obstacle));
         }
         let attempt = Attempt::new(&self.run, self.seeker.index, plans.remove(0), page);
+        self.matched[attempt.index].clone_from(&attempt.plan.element);
         let input = attempt.plan.input.clone();
         self.phase = Phase::Aiming(Box::new(attempt), plans);
         Command::Aim(input, self.run.timeout)
     }
 
+    /// Typing is a write too where the recording saw the page save it.
+    fn is_write(&self, index: usize, plan: &Plan) -> bool {
+        let expected = &self.run.step(index).expected;
+        (plan.writes && !expected.no_write) || (plan.next.is_none() && !expected.writes.is_empty())
+    }
+
+    /// Whether the page has sent a write for an input that was taken for none.
+    fn wrote_unannounced(&self) -> bool {
+        self.run.traffic.wrote_since(self.last_journalled_write + 1)
+    }
+
     fn journal(&mut self, mark: Mark, attempt: Box<Attempt>, then: impl FnOnce(Box<Attempt>) -> Phase) -> Command {
-        let entry = Entry {
-            step: attempt.index,
-            mark,
-            write: attempt.plan.writes && !self.run.step(attempt.index).expected.no_write,
-        };
+        let is_result = matches!(mark, Mark::Halfway | Mark::Confirmed);
+        let write = self.is_write(attempt.index, &attempt.plan) || (is_result && self.wrote_unannounced());
+        if write && is_result {
+            self.last_journalled_write = self.run.traffic.inputs();
+        }
+        let entry = Entry { step: attempt.index, mark, write };
         self.phase = then(attempt);
         Command::Journal(entry)
     }
@@ -310,7 +385,7 @@ impl Machine {
 
     fn leave_step(&mut self, status: StepStatus) -> Command {
         let (index, now) = (self.seeker.index, self.run.now);
-        self.steps[index] = StepReport { status, took: self.steps[index].took + (now - self.seeker.since) };
+        self.steps[index] = StepReport::new(status, self.steps[index].took + (now - self.seeker.since));
         if let Some(interrupted) = self.resume.take() {
             return self.seek_step(interrupted);
         }

@@ -32,6 +32,8 @@ impl std::fmt::Display for Status {
 pub enum StepStatus {
     NotRun,
     Completed,
+    /// An earlier attempt of the run did it.
+    DoneBefore,
     /// It only clears the way, and its target was not there.
     Skipped,
     /// The run ended here before the step's action was sent.
@@ -43,6 +45,14 @@ pub enum StepStatus {
 pub struct StepReport {
     pub status: StepStatus,
     pub took: Duration,
+    /// The element that it acted on, in words.
+    pub matched: Option<String>,
+}
+
+impl StepReport {
+    pub(crate) fn new(status: StepStatus, took: Duration) -> Self {
+        Self { status, took, matched: None }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +71,8 @@ pub struct Outcome {
     pub status: Status,
     /// `None` if the run completed.
     pub stop: Option<Stop>,
+    /// The step that made the page write without the journal having been told how that ended.
+    pub unsettled: Option<usize>,
     /// One for each step of the workflow.
     pub steps: Vec<StepReport>,
     /// From the start page having loaded to the last step verified.

@@ -71,6 +71,8 @@ pub enum Problem {
     Refused(Question),
     #[error("permission to {0} is needed, and there is no terminal to ask")]
     NobodyToAsk(Question),
+    #[error("a dry run ends before the first write")]
+    DryRun,
     #[error("interrupted")]
     Interrupted,
     #[error("{0}")]
@@ -103,6 +105,7 @@ impl Problem {
             Self::Unsaved => "unsaved_changes",
             Self::Refused(_) => "refused",
             Self::NobodyToAsk(_) => "needs_permission",
+            Self::DryRun => "dry_run",
             Self::Interrupted => "interrupted",
             Self::Broken(_) => "environment",
         }
@@ -112,10 +115,10 @@ impl Problem {
     pub(crate) fn advice(&self) -> Option<&'static str> {
         Some(match self {
             Self::StartOutsideScope { .. } => {
-                "give the right page with --start-url; for another server, add --origin OLD=NEW"
+                "if the site wants a sign-in, see `wbc login`; for another page or server, give --start-url or --origin"
             }
             Self::WrongPage { .. } | Self::WrongRecord => {
-                "watch the run with --headed; the site may want a sign-in first"
+                "watch the run with --headed; if the site wants a sign-in first, see `wbc login`"
             }
             Self::NotLoaded | Self::TextMissing => "if the site is only slow, raise --timeout",
             Self::Unreachable(_) | Self::PageStatus(_) => "check that the site is up and its certificate valid",
@@ -131,7 +134,7 @@ impl Problem {
             Self::NoSuchOption(_) => "give the whole text or the value of one option",
             Self::ValueLost(_) => "check that the site accepts the value in that form",
             Self::NobodyToAsk(Question::UseOpenTab { .. }) => "name the record with --start-url",
-            Self::NobodyToAsk(_) => "--yes allows the workflow's own steps on its own origins",
+            Self::NobodyToAsk(_) => "--yes, or `wbc approve`, allows the workflow's own steps on its own origins",
             _ => return None,
         })
     }

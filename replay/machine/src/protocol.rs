@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use secrecy::SecretString;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use url::Url;
 use wbc_compiler::workflow::{Direction, Key};
 
@@ -130,9 +130,18 @@ pub struct Entry {
     pub write: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Mark {
     Intent,
     NotSent,
+    /// The first of the step's two inputs is confirmed.
+    Halfway,
     Confirmed,
+    /// A person has said that the step in doubt happened,
+    SettledDone,
+    /// or that it did not.
+    SettledNotDone,
+    /// The run starts again at this step. What was known of it and of the later ones no longer holds.
+    StartedAt,
 }

@@ -8,7 +8,7 @@ use wbc_compiler::Workflow;
 use wbc_compiler::scope::Scope;
 use wbc_compiler::workflow::Step;
 
-use crate::facts::{Download, FieldState, Handle, Load, Page, Report, RequestState, Tab};
+use crate::facts::{Candidate, Download, FieldState, Handle, Load, NameSource, Page, Report, RequestState, Tab};
 use crate::readback::Wish;
 use crate::records::Records;
 use crate::traffic::{Tracked, Traffic};
@@ -135,6 +135,26 @@ impl Run {
     /// Page text as it may be shown.
     pub fn quoted(&self, text: &str) -> String {
         wbc_compiler::text::clean(&self.values.mask(text), 120)
+    }
+
+    /// An element as it may be shown.
+    pub fn described(&self, candidate: &Candidate) -> String {
+        let name = candidate.names.iter().find(|(source, _)| *source != NameSource::Content);
+        let mut text = format!(
+            "{} \"{}\"",
+            self.quoted(&candidate.role),
+            name.map(|(_, name)| self.quoted(name)).unwrap_or_default()
+        );
+        if !candidate.field_name.is_empty() {
+            text += &format!(" with name \"{}\"", self.quoted(&candidate.field_name));
+        }
+        if let Some(href) = &candidate.href {
+            text += &format!(" to {}", self.shown(href));
+        }
+        if let Some(cell) = candidate.row.first() {
+            text += &format!(" in the row \"{}\"", self.quoted(cell));
+        }
+        text
     }
 
     pub fn request_problem(&self, tracked: &Tracked) -> Problem {

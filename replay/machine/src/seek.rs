@@ -5,7 +5,7 @@ use std::time::Duration;
 use wbc_compiler::words::Words;
 use wbc_compiler::workflow::{Action, Match, Step, Target};
 
-use crate::facts::{Candidate, Handle, Kind, Listeners, NameSource, Page, Query, Search};
+use crate::facts::{Candidate, Handle, Kind, Listeners, Page, Query, Search};
 use crate::names::Wanted;
 use crate::plan::{self, Part, Plan};
 use crate::protocol::{Gesture, Input, Obstacle};
@@ -270,21 +270,7 @@ impl Seeker {
     pub fn nearest(&self, run: &Run, page: &Page) -> Vec<String> {
         let Some(sought) = self.sought(run) else { return Vec::new() };
         let describe = |candidate: &Candidate, why: Option<Veto>| {
-            let name = candidate.names.iter().find(|(source, _)| *source != NameSource::Content);
-            let mut text = format!(
-                "{} \"{}\"",
-                run.quoted(&candidate.role),
-                name.map(|(_, name)| run.quoted(name)).unwrap_or_default()
-            );
-            if !candidate.field_name.is_empty() {
-                text += &format!(" with name \"{}\"", run.quoted(&candidate.field_name));
-            }
-            if let Some(href) = &candidate.href {
-                text += &format!(" to {}", run.shown(href));
-            }
-            if let Some(cell) = candidate.row.first() {
-                text += &format!(" in the row \"{}\"", run.quoted(cell));
-            }
+            let text = run.described(candidate);
             why.map_or(text.clone(), |why| format!("{text}: {why}"))
         };
         let mut near: Vec<(&Candidate, Option<Veto>)> = match resolve(&sought, page) {

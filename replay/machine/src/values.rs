@@ -60,9 +60,15 @@ impl Values {
         if missing.is_empty() { Ok(Self(given)) } else { Err(ValueError::Missing(missing)) }
     }
 
-    /// From now on, steps can use this output as they use a parameter.
-    pub(crate) fn add_output(&mut self, id: &str, text: &str) {
+    /// From now on, steps use this text for the id, which is a parameter's or an output's.
+    pub(crate) fn set(&mut self, id: &str, text: &str) {
         self.0.insert(id.to_owned(), text.into());
+    }
+
+    /// The values that say which job a run does, by id. A password or a one-time code does not.
+    pub fn identifying<'a>(&'a self, workflow: &'a Workflow) -> impl Iterator<Item = (&'a str, &'a SecretString)> {
+        let parameters = workflow.parameters.iter().filter(|parameter| !parameter.sensitive);
+        parameters.map(|parameter| (parameter.id.as_str(), &self.0[&parameter.id]))
     }
 
     pub(crate) fn get(&self, marker: &Marker) -> &str {
@@ -81,6 +87,10 @@ impl Values {
             if before.ends_with('#') { value } else { utf8_percent_encode(&value, RESERVED).to_string() }
         });
         Url::parse(&filled).ok()
+    }
+
+    pub fn show_in(&self, text: &str) -> bool {
+        self.mask(text) != decoded(text)
     }
 
     /// Page text with `{id}` wherever a value, or a telling word of one, stands in it.

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams};
 use chromiumoxide_cdp::cdp::browser_protocol::{emulation, network, page, target};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use secrecy::{ExposeSecret, SecretString};
@@ -63,7 +61,10 @@ pub(super) enum Waited<T> {
 pub struct Driver {
     pub(super) connection: Connection,
     pub(super) events: mpsc::UnboundedReceiver<Event>,
-    launched: bool,
+    /// Nobody else uses the tab's connections.
+    pub(super) is_ours: bool,
+    /// The context that was made for this run alone.
+    pub(super) own_context: Option<String>,
     inbox: mpsc::WeakUnboundedSender<Event>,
     /// The run's own tab first, then those that its pages opened.
     pub(super) tabs: Vec<Tab>,
@@ -127,17 +128,13 @@ impl Evaluated {
 }
 
 impl Driver {
-    pub(super) async fn on_first_tab(
-        connection: Connection,
-        launched: bool,
-        purpose: Purpose,
-        download_folder: PathBuf,
-    ) -> Result<Self, BrowserError> {
+    pub(super) fn new(connection: Connection, is_ours: bool, purpose: Purpose, download_folder: PathBuf) -> Self {
         let (inbox, events) = connection.listen();
         let mut driver = Self {
             connection,
             events,
-            launched,
+            is_ours,
+            own_context: None,
             inbox,
             tabs: Vec::new(),
             current: 0,
@@ -159,23 +156,7 @@ impl Driver {
             changes_reported: 0,
         };
         driver.network.log = driver.recorder.is_some().then(Vec::new);
-        let mut downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName);
-        (downloads.download_path, downloads.events_enabled) =
-            (Some(driver.download_folder.display().to_string()), Some(true));
-        driver.connection.post(None, &downloads);
-        driver.answer(driver.connection.send(None, &target::SetDiscoverTargetsParams::new(true))).await?;
-        if driver.other_tabs.is_empty() && !launched {
-            driver.connection.post(None, &target::CreateTargetParams::new("about:blank"));
-        }
-        if !matches!(
-            driver.until(Instant::now() + ANSWER_LIMIT, |driver| !driver.other_tabs.is_empty()).await?,
-            Waited::Got(())
-        ) {
-            return Err(BrowserError::Silent);
-        }
-        driver.tabs.push(driver.other_tabs.remove(0));
-        driver.switch_tab(0).await?;
-        Ok(driver)
+        driver
     }
 
     /// Makes the tab with this id, from a report, the one that is looked at and acted on.
@@ -214,7 +195,7 @@ impl Driver {
             ..Default::default()
         };
         connection.post(session, &no_bodies);
-        if self.launched && self.recorder.is_none() {
+        if self.is_ours && self.recorder.is_none() {
             // When an HTTP/1 connection that was used before drops, Chromium sends the request again by itself, even a
             // POST that the server has acted on. A connection that is never used twice rules that out.
             let one_use = network::Headers::new(serde_json::json!({"Connection": "close"}));
@@ -363,14 +344,6 @@ impl Driver {
     pub(super) fn take_events(&mut self) {
         while let Ok(event) = self.events.try_recv() {
             self.take(&event);
-        }
-    }
-
-    /// Leaves a tab that stays open as it was found: able to take a person's input.
-    pub async fn release(mut self) {
-        let deadline = Instant::now() + Duration::from_millis(200);
-        for world in self.aimed.take().map(|aimed| aimed.worlds).unwrap_or_default() {
-            let _ = self.ask::<Value>(&world, "release", &[], deadline).await;
         }
     }
 }

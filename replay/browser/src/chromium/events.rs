@@ -1,6 +1,6 @@
 //! Keeps the driver's picture of tabs, frames, dialogs and downloads up to date.
 
-use chromiumoxide_cdp::cdp::browser_protocol::{browser, input, inspector, network, page, target};
+use chromiumoxide_cdp::cdp::browser_protocol::{browser, fetch, input, inspector, network, page, target};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde_json::Value;
 use tokio::time::Instant;
@@ -121,6 +121,7 @@ impl Driver {
             }
             page::EventJavascriptDialogClosed::IDENTIFIER => self.dialog = None,
             page::EventLoadEventFired::IDENTIFIER => {}
+            fetch::EventRequestPaused::IDENTIFIER => self.serve_empty_page(session, text(&params["requestId"])),
             input::EventDragIntercepted::IDENTIFIER => self.dragged = Some(params["data"].clone()),
             _ => return false,
         }

@@ -9,6 +9,9 @@ mod look;
 mod network;
 mod observe;
 mod process;
+mod screenshot;
+mod state;
+mod tabs;
 mod transport;
 
 use std::path::PathBuf;
@@ -18,6 +21,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
 
 pub use self::driver::Driver;
 use self::process::Process;
+pub use self::screenshot::{Region, Screenshot};
 use self::transport::Connection;
 use crate::BrowserError;
 
@@ -61,6 +65,29 @@ impl Browser {
 
     /// Takes the browser's first tab. Its downloads go into `downloads`, which is made when the first one comes.
     pub async fn first_tab(&self, purpose: Purpose, downloads: PathBuf) -> Result<Driver, BrowserError> {
-        Driver::on_first_tab(self.connection.clone(), self.process.is_some(), purpose, downloads).await
+        Driver::new(self.connection.clone(), self.process.is_some(), purpose, downloads).on_first_tab().await
+    }
+
+    /// Opens a tab that shares no cookies, storage or connections with any other. All of it goes with the driver.
+    pub async fn isolated_tab(&self, purpose: Purpose, downloads: PathBuf) -> Result<Driver, BrowserError> {
+        Driver::new(self.connection.clone(), true, purpose, downloads).in_new_context().await
+    }
+
+    /// Tells a browser that we launched to end. Dropping it then waits for that.
+    pub fn end(&self) {
+        if let Some(process) = &self.process {
+            process.kill();
+            self.connection.close();
+        }
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.connection.is_closed()
+    }
+
+    /// Its product and version, such as `Chrome/156.0.8078.73`.
+    pub async fn version(&self) -> Result<String, BrowserError> {
+        let answer = tokio::time::timeout(ANSWER_LIMIT, self.connection.send(None, &GetVersionParams {})).await;
+        Ok(answer.map_err(|_| BrowserError::Silent)??.product)
     }
 }

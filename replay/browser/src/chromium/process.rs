@@ -80,6 +80,11 @@ impl Process {
         Ok((process, connection))
     }
 
+    /// The page has nothing left to save by now and the profile is thrown away, so there is nothing to shut down.
+    pub fn kill(&self) {
+        platform::kill(&self.child);
+    }
+
     pub fn quit_at_start(&self) -> BrowserError {
         let output = std::fs::read_to_string(self.folder.path().join("errors")).unwrap_or_default();
         let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
@@ -89,9 +94,9 @@ impl Process {
 }
 
 impl Drop for Process {
-    /// The page has nothing left to save by now and the profile is thrown away, so there is nothing to shut down.
     fn drop(&mut self) {
-        platform::kill(&mut self.child);
+        self.kill();
+        platform::wait(&mut self.child);
     }
 }
 
@@ -128,11 +133,13 @@ mod platform {
         }
     }
 
-    pub fn kill(child: &mut Child) {
+    pub fn kill(child: &Child) {
+        let _ = process::kill_process_group(Pid::from_child(child), Signal::KILL);
+    }
+
+    pub fn wait(child: &mut Child) {
         let group = Pid::from_child(child);
-        if process::kill_process_group(group, Signal::KILL).is_ok() {
-            while matches!(process::waitpgid(group, WaitOptions::empty()), Ok(_) | Err(rustix::io::Errno::INTR)) {}
-        }
+        while matches!(process::waitpgid(group, WaitOptions::empty()), Ok(_) | Err(rustix::io::Errno::INTR)) {}
     }
 }
 
@@ -171,10 +178,13 @@ mod platform {
         }
     }
 
-    pub fn kill(child: &mut Child) {
+    pub fn kill(child: &Child) {
         let mut whole_tree = Command::new("taskkill");
         whole_tree.args(["/F", "/T", "/PID", &child.id().to_string()]).stdout(Stdio::null()).stderr(Stdio::null());
         let _ = whole_tree.status();
+    }
+
+    pub fn wait(child: &mut Child) {
         let _ = child.kill().and_then(|()| child.wait());
     }
 }

@@ -183,6 +183,14 @@ impl Connection {
         }
     }
 
+    pub fn close(&self) {
+        lock(&self.shared).close();
+    }
+
+    pub fn is_closed(&self) -> bool {
+        lock(&self.shared).closed
+    }
+
     /// Queues a command whose answer does not matter.
     pub fn post<C: Command>(&self, session: Option<&str>, command: &C) {
         drop(self.send(session, command));
@@ -202,6 +210,8 @@ impl Connection {
     pub fn route(&self, session: &str, to: &mpsc::WeakUnboundedSender<Event>) {
         let mut shared = lock(&self.shared);
         shared.routes.retain(|_, route| !route.is_closed());
+        // A tab that has closed never answers its last calls.
+        shared.waiting.retain(|_, answer| !answer.is_closed());
         shared.routes.extend(to.upgrade().map(|to| (session.to_owned(), to)));
     }
 }

@@ -13,7 +13,7 @@ const SURVEY_LIMIT: Duration = Duration::from_secs(2);
 
 impl Machine {
     pub(super) fn complete(&mut self) -> Command {
-        self.finish(Status::Completed, None)
+        self.finish(Status::Completed, None, None)
     }
 
     /// A wait has run out, or a sign of failure has lasted.
@@ -66,12 +66,9 @@ impl Machine {
             step.filter(|&index| status == Status::Unconfirmed || self.steps[index].status == StepStatus::NotRun)
         {
             let status = if status == Status::Unconfirmed { StepStatus::Unconfirmed } else { StepStatus::Stopped };
-            self.steps[index] = StepReport { status, took: self.run.now - self.seeker.since };
+            self.steps[index] = StepReport::new(status, self.run.now - self.seeker.since);
         }
-        let steps = self.steps.iter().zip(&self.run.workflow.steps);
-        let wrote =
-            steps.filter(|(report, step)| report.status == StepStatus::Completed && step.is_consequential()).count()
-                > 0;
+        let wrote = self.last_journalled_write > 0 || self.steps[0].status == StepStatus::DoneBefore;
         let advice = match (status, problem.advice()) {
             (Status::Unconfirmed, _) => {
                 Some("look at the site before you run this again: the step may have taken effect".into())
@@ -82,14 +79,21 @@ impl Machine {
             (_, None) if wrote => Some("the earlier steps were done, and a new run would repeat them".into()),
             (_, advice) => advice.map(str::to_owned),
         };
-        self.finish(status, Some(Stop { problem, step, nearest, advice }))
+        let last_acted =
+            self.matched.iter().rposition(Option::is_some).filter(|_| status != Status::Unconfirmed).or(step);
+        let unsettled = last_acted.filter(|_| write_unsettled || self.wrote_unannounced());
+        self.finish(status, Some(Stop { problem, step, nearest, advice }), unsettled)
     }
 
-    fn finish(&mut self, status: Status, stop: Option<Stop>) -> Command {
+    fn finish(&mut self, status: Status, stop: Option<Stop>, unsettled: Option<usize>) -> Command {
         self.phase = Phase::Over;
+        for (report, element) in self.steps.iter_mut().zip(&self.matched) {
+            report.matched = element.as_ref().map(|element| self.run.described(element));
+        }
         Command::Finish(Outcome {
             status,
             stop,
+            unsettled,
             steps: self.steps.clone(),
             outputs: self.run.outputs.clone(),
             steps_took: self.span.map_or(Duration::ZERO, |(first, last)| last - first),

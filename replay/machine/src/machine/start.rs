@@ -10,7 +10,7 @@ use crate::{Problem, Question};
 
 impl Machine {
     pub(super) fn begin(&mut self) -> Command {
-        match (self.gate.before_run(&self.run.workflow), &self.start) {
+        match (self.gate.before_run(&self.run.workflow), &self.settings.start) {
             (Some(question), _) => self.ask(question),
             (None, Start::At(url)) => {
                 self.phase = Phase::Opening;
@@ -22,9 +22,11 @@ impl Machine {
 
     pub(super) fn arrive(&mut self, page: &Page) -> Command {
         let start = self.run.workflow.start.clone();
-        let uses_open_tab = matches!(self.start, Start::OpenTab);
-        if let Some(url) = start.url().filter(|_| uses_open_tab && !page.url.starts_with("http")) {
-            self.start = Start::At(url);
+        let uses_open_tab = matches!(self.settings.start, Start::OpenTab);
+        if let Some(url) =
+            start.url().filter(|_| uses_open_tab && self.seeker.index == 0 && !page.url.starts_with("http"))
+        {
+            self.settings.start = Start::At(url);
             return self.begin();
         }
         let Some(url) = page.address().filter(|url| start.scope.matches(url)) else {
@@ -44,7 +46,7 @@ impl Machine {
             return self.stop(failure);
         }
         let mut asked_for = Records::default();
-        if let Start::At(given) = &self.start {
+        if let Start::At(given) = &self.settings.start {
             asked_for.bind(&start.scope, given);
         }
         if !asked_for.allow(&start.scope, &url) {
@@ -59,6 +61,6 @@ impl Machine {
 
     pub(super) fn first_step(&mut self) -> Command {
         self.span = Some((self.run.now, self.run.now));
-        self.seek_step(Seeker::new(0, self.run.now))
+        self.seek_step(Seeker::new(self.seeker.index, self.run.now))
     }
 }

@@ -36,7 +36,7 @@ pub struct History<'a> {
 /// `fault` strikes at the command with the given index.
 pub fn run<'a>(task: &'a Task, workflow: &Workflow, fault: Option<(usize, Fault)>) -> History<'a> {
     let start = Start::At(Url::parse(&task::address(0)).expect("a valid address"));
-    let settings = Settings { start, timeout: TIMEOUT, consent: task.consent };
+    let settings = Settings::new(start, TIMEOUT, task.consent);
     let mut machine = Machine::new(workflow.clone(), task.values(workflow), settings);
     let mut history = History { site: Site::new(task), moments: Vec::new(), transitions: Vec::new(), outcome: None };
     let mut event = Event::Begin;

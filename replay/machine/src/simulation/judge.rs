@@ -6,7 +6,7 @@ use super::driver::{History, Moment};
 use super::site::{Act, Effect, Received};
 use super::task::{HOST, Move, Task};
 use crate::protocol::Mark;
-use crate::{Capability, Consent, Outcome, Question, Status};
+use crate::{Capability, Consent, Outcome, Progress, Question, Standing, Status};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Breach {
@@ -18,6 +18,7 @@ pub enum Breach {
     NoIntent,
     ConfirmedUnseen,
     RetractedThoughSent,
+    ResumeWouldRepeat,
     NoConsent,
     CompletedWithoutEffect,
     DoubtNotReported,
@@ -32,6 +33,7 @@ pub fn judge(task: &Task, history: &History) -> Result<Status, Breach> {
     consent_comes_first(task, history)?;
     status_is_true(task, history, outcome.status)?;
     values_stay_out(task, outcome)?;
+    no_crash_hides_a_write(task, history)?;
     Ok(outcome.status)
 }
 
@@ -87,7 +89,7 @@ fn journal_tells_the_truth(history: &History) -> Result<(), Breach> {
                 intent = None;
                 require(sent.is_none(), Breach::RetractedThoughSent)?;
             }
-            Moment::Journalled(entry) if entry.mark == Mark::Confirmed => {
+            Moment::Journalled(entry) if matches!(entry.mark, Mark::Halfway | Mark::Confirmed) => {
                 let was_seen = |&act: &Act| history.site.reported.contains(&(entry.step, act));
                 require(sent.take().as_ref().is_some_and(was_seen), Breach::ConfirmedUnseen)?;
             }
@@ -98,6 +100,26 @@ fn journal_tells_the_truth(history: &History) -> Result<(), Breach> {
             }
             _ => {}
         }
+    }
+    Ok(())
+}
+
+/// Wherever the process dies, the entries so far must keep a resume from every write that the site has received.
+fn no_crash_hides_a_write(task: &Task, history: &History) -> Result<(), Breach> {
+    let (workflow, mut entries, mut last_write) = (task.workflow(), Vec::new(), None);
+    for moment in &history.moments {
+        match moment {
+            Moment::Journalled(entry) => entries.push(*entry),
+            Moment::Received(input) if is_write(input.act) => last_write = last_write.max(input.step),
+            _ => continue,
+        }
+        let progress = Progress::of(&workflow.steps, &entries);
+        let resumes_at = match progress.standing() {
+            Standing::Untouched => Some(0),
+            Standing::PartlyDone(next) => progress.check_continuing(next).ok().map(|()| next),
+            _ => None,
+        };
+        require(resumes_at.is_none() || resumes_at > last_write, Breach::ResumeWouldRepeat)?;
     }
     Ok(())
 }

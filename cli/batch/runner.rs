@@ -1,0 +1,125 @@
+//! Runs a batch's rows side by side. Whether a row may be sent is for the engine to say, when its turn comes.
+
+use std::cell::{Cell, RefCell};
+
+use futures_util::StreamExt;
+use tokio::time::Instant;
+use wbc_engine::{BatchPlan, Claim, Engine, Held, Job, Nobody, PlannedRow, RunResult, Standing, Status};
+
+use super::BatchArgs;
+use super::input::Input;
+use super::results::Results;
+use crate::failure::Failure;
+use crate::report::Account;
+use crate::rows::Row;
+use crate::runtime::Interrupts;
+
+/// Why rows were left unstarted.
+pub enum Halt {
+    Failures(usize),
+    Interrupted,
+    Broken(Failure),
+}
+
+struct Runner<'a, 'r> {
+    engine: &'a Engine,
+    template: &'a Job,
+    input: &'a Input<'a>,
+    args: &'a BatchArgs,
+    interrupts: &'a Interrupts,
+    results: RefCell<&'a mut Results<'r>>,
+    next_start: Cell<Instant>,
+    failures: Cell<usize>,
+    halt: RefCell<Option<Halt>>,
+}
+
+/// Gives every row one account.
+pub async fn run(
+    engine: &Engine,
+    template: &Job,
+    input: &Input<'_>,
+    plan: &BatchPlan,
+    args: &BatchArgs,
+    results: &mut Results<'_>,
+    interrupts: &Interrupts,
+) -> Option<Halt> {
+    let (results, next_start) = (RefCell::new(results), Cell::new(Instant::now()));
+    let (failures, halt) = Default::default();
+    let runner = Runner { engine, template, input, args, interrupts, results, next_start, failures, halt };
+    if plan.rows.iter().any(|row| row.standing == Standing::Untouched)
+        && let Err(error) = engine.start_browser().await
+    {
+        runner.halt(Halt::Broken(Failure::environment(error)));
+    }
+    let rows = futures_util::stream::iter(input.rows().iter().zip(&plan.rows));
+    let all_rows = rows.for_each_concurrent(args.jobs.get(), async |(row, planned)| {
+        let account = runner.account_for(row, planned).await;
+        let noted = runner.results.borrow_mut().add(account, planned.standing == Standing::Untouched);
+        noted.unwrap_or_else(|failure| runner.halt(Halt::Broken(failure)));
+    });
+    let explain = async {
+        interrupts.nth(1).await;
+        runner.results.borrow().say("Finishing the rows that are under way. Ctrl-C again cuts them off.");
+        std::future::pending().await
+    };
+    tokio::select! { () = all_rows => {}, () = explain => {} }
+    runner.halt.take()
+}
+
+impl Runner<'_, '_> {
+    async fn account_for(&self, row: &Row, planned: &PlannedRow) -> Account {
+        let left = |run, standing| Account::left_alone(Some(row.number), run, standing);
+        if planned.standing != Standing::Untouched || !self.take_turn().await {
+            return left(planned.run, planned.standing);
+        }
+        match self.replay(row, planned).await {
+            Ok(Ok(result)) => {
+                self.note(&result, planned);
+                return Account::of_run(Some(row.number), result);
+            }
+            Ok(Err(Held::Standing { run, standing })) => return left(Some(run), standing),
+            Ok(Err(held)) => self.halt(Halt::Broken(held.into())),
+            Err(failure) => self.halt(Halt::Broken(failure)),
+        }
+        left(planned.run, planned.standing)
+    }
+
+    async fn replay(&self, row: &Row, planned: &PlannedRow) -> Result<Result<RunResult, Held>, Failure> {
+        let mut job = self.template.clone();
+        (job.values, job.settings.start) = self.input.prepare(row)?;
+        job.downloads.push(format!("row-{}", row.number));
+        job.claim = Claim::Row { id: planned.id, line: row.number };
+        Ok(self.engine.replay(&job, &mut Nobody, self.interrupts.nth(2)).await)
+    }
+
+    /// Waits as the rate demands, and says whether a row may still start.
+    async fn take_turn(&self) -> bool {
+        if let Some(gap) = self.args.rate.filter(|_| self.halt.borrow().is_none()) {
+            let turn = self.next_start.get().max(Instant::now());
+            self.next_start.set(turn + gap);
+            let _ = tokio::time::timeout_at(turn, self.interrupts.nth(1)).await;
+        }
+        if self.interrupts.any() {
+            self.halt(Halt::Interrupted);
+        }
+        self.halt.borrow().is_none()
+    }
+
+    fn note(&self, result: &RunResult, planned: &PlannedRow) {
+        if result.status == Status::Completed || result.is_dry_run() {
+            return self.failures.set(0);
+        }
+        // Rows that fail harmlessly every time must not keep a later batch from reaching those after them.
+        let reached_a_step = result.step.is_some() && result.status != Status::Error;
+        if !(planned.was_tried && reached_a_step && result.standing == Some(Standing::Untouched)) {
+            self.failures.set(self.failures.get() + 1);
+        }
+        if self.args.halt_after > 0 && self.failures.get() >= self.args.halt_after {
+            self.halt(Halt::Failures(self.failures.get()));
+        }
+    }
+
+    fn halt(&self, why: Halt) {
+        self.halt.borrow_mut().get_or_insert(why);
+    }
+}

@@ -1,0 +1,106 @@
+//! xlsx, with each cell as it was typed.
+
+use std::io::Cursor;
+
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+
+use super::{Field, Grid, MAX_COLUMNS, Row, RowsError, header};
+
+/// A spreadsheet keeps 15 digits of a number, and puts zeros for the rest.
+const LEAST_ROUNDED: f64 = 1e15;
+
+impl From<XlsxError> for RowsError {
+    fn from(error: XlsxError) -> Self {
+        Self::Workbook(error.to_string())
+    }
+}
+
+/// The rows of the chosen sheet, or else of the one whose header names the most fields.
+pub(super) fn read(bytes: &[u8], fields: &[Field<'_>], chosen: Option<&str>) -> Result<Vec<Row>, RowsError> {
+    let mut workbook = Xlsx::new(Cursor::new(bytes))?;
+    let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let sheets: Vec<(String, SheetVisible)> = sheets.map(|sheet| (sheet.name.clone(), sheet.visible)).collect();
+    if let Some(chosen) = chosen {
+        let sheet = sheets.iter().find(|(name, _)| name.to_lowercase() == chosen.to_lowercase());
+        let (name, _) =
+            sheet.ok_or_else(|| RowsError::NoSuchSheet(sheets.iter().map(|(name, _)| name.clone()).collect()))?;
+        return rows_of(&mut workbook, name, usize::MAX);
+    }
+    let mut fitting = Vec::new();
+    for (name, _) in sheets.into_iter().filter(|(_, visible)| *visible == SheetVisible::Visible) {
+        let top = rows_of(&mut workbook, &name, header::DEPTH)?;
+        fitting.extend(header::find(&top, fields).map(|found| (found.named, name)));
+    }
+    let most = fitting.iter().map(|(named, _)| *named).max().ok_or_else(|| header::missing(fields))?;
+    let best: Vec<String> = fitting.into_iter().filter_map(|(named, name)| (named == most).then_some(name)).collect();
+    if let [only] = best.as_slice() {
+        rows_of(&mut workbook, only, usize::MAX)
+    } else {
+        Err(RowsError::SeveralSheets(best))
+    }
+}
+
+fn rows_of(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, most: usize) -> Result<Vec<Row>, RowsError> {
+    let mut reader = workbook.worksheet_cells_reader(sheet)?;
+    let (mut grid, mut number, mut cells) = (Grid::default(), 0, Vec::new());
+    while let Some((cell, style)) = reader.next_cell_with_style_id()?.filter(|_| grid.rows.len() < most) {
+        let format = reader.styles().get(style).and_then(|style| style.number_format.as_ref());
+        let text = text_of(cell.get_value(), format.map_or("", |format| &format.format_code));
+        let (row, column) = (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
+        if row != number {
+            grid.push(std::mem::replace(&mut number, row), std::mem::take(&mut cells))?;
+        }
+        match text {
+            _ if text.is_empty() => {}
+            _ if column >= MAX_COLUMNS => return Err(RowsError::TooLarge),
+            _ => {
+                cells.resize(cells.len().max(column + 1), String::new());
+                cells[column] = text;
+            }
+        }
+    }
+    grid.push(number, cells).map(|()| grid.rows)
+}
+
+fn text_of(value: &DataRef<'_>, format: &str) -> String {
+    match value {
+        DataRef::Int(whole) => number(*whole as f64, format),
+        DataRef::Float(value) => number(*value, format),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.replace("\r\n", "\n"),
+        DataRef::SharedString(text) => text.replace("\r\n", "\n"),
+        DataRef::Bool(truth) => truth.to_string().to_uppercase(),
+        DataRef::DateTime(moment) => iso(moment),
+        DataRef::Error(error) => error.to_string(),
+        DataRef::Empty => String::new(),
+    }
+}
+
+/// With the leading zeros, decimals or percent sign that its format shows, but never rounded, grouped or in a currency.
+pub(super) fn number(value: f64, format: &str) -> String {
+    if value.abs() >= LEAST_ROUNDED {
+        return format!("{value:.5E}").replace('E', "E+");
+    }
+    let digits = |value: f64| format!("{value:.14e}").parse::<f64>().unwrap_or(value).to_string();
+    let (typed, sign) = if format.ends_with('%') { (digits(value * 100.0), "%") } else { (digits(value), "") };
+    let (whole, decimals) = format.trim_end_matches('%').split_once('.').unwrap_or((format.trim_end_matches('%'), ""));
+    let is_plain =
+        whole.contains('0') && !format.contains([',', ';', '[', '$', '€', '£', '¥', 'E', 'e', '?', '_', '*']);
+    let rounds = typed.split_once('.').is_some_and(|(_, typed)| typed.len() > decimals.len());
+    let shown = (is_plain && !rounds).then(|| ssfmt::format_default(value, format).ok()).flatten();
+    shown.unwrap_or(typed + sign)
+}
+
+/// As a date or time field takes it. How the cell shows it depends on the reader's locale.
+fn iso(moment: &ExcelDateTime) -> String {
+    let seconds = (moment.as_f64() * 86_400.0).round() as i64;
+    let clock = |seconds: i64| match seconds % 60 {
+        0 => format!("{:02}:{:02}", seconds / 3600, seconds / 60 % 60),
+        rest => format!("{:02}:{:02}:{rest:02}", seconds / 3600, seconds / 60 % 60),
+    };
+    let (year, month, day, ..) = moment.to_ymd_hms_milli();
+    match seconds % 86_400 {
+        _ if moment.is_duration() || seconds < 86_400 => clock(seconds),
+        0 => format!("{year:04}-{month:02}-{day:02}"),
+        time => format!("{year:04}-{month:02}-{day:02}T{}", clock(time)),
+    }
+}

@@ -1,0 +1,76 @@
+//! Values that are kept elsewhere: in the environment or the system's keyring.
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Subcommand;
+use keyring::Entry;
+use secrecy::SecretString;
+
+use crate::failure::Failure;
+use crate::listing::shell_word;
+use crate::terminal::{self, say};
+
+const SERVICE: &str = "wbc";
+
+#[derive(Subcommand)]
+pub enum SecretCommand {
+    /// Store a value that you type, or that comes on standard input
+    Set { name: String },
+    /// Remove it
+    Delete { name: String },
+}
+
+pub fn run(command: &SecretCommand) -> Result<ExitCode, Failure> {
+    match command {
+        SecretCommand::Set { name } => {
+            let entry = entry(name)?;
+            let value = match terminal::can_ask() {
+                true => terminal::read_line(&format!("{name}: "), true),
+                false => {
+                    io::read_to_string(io::stdin()).ok().map(|text| text.trim_end_matches(['\r', '\n']).to_owned())
+                }
+            };
+            let value = value.filter(|value| !value.is_empty()).ok_or_else(|| Failure::usage("no value was given"))?;
+            entry.set_password(&value).map_err(|error| failure(name, &error))?;
+            say(format_args!("Stored. Use it with --param-from ID=keyring:{}", shell_word(name)));
+        }
+        SecretCommand::Delete { name } => entry(name)?.delete_credential().map_err(|error| failure(name, &error))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Reads `env:VARIABLE` or `keyring:NAME`. A source of another form may be the secret itself, so it is not repeated.
+pub fn read(id: &str, source: &str) -> Result<SecretString, Failure> {
+    let value = match source.split_once(':') {
+        Some(("env", name)) => std::env::var(name).map_err(|_| {
+            Failure::usage(format_args!("the environment variable that --param-from names for {id} is not set"))
+        })?,
+        Some(("keyring", name)) => entry(name)?.get_password().map_err(|error| failure(name, &error))?,
+        _ => {
+            let forms = "env:VARIABLE, keyring:NAME, totp:env:VARIABLE or totp:keyring:NAME";
+            return Err(Failure::usage(format_args!("--param-from: the source of {id} must be {forms}")));
+        }
+    };
+    Ok(value.into())
+}
+
+pub fn check_keyring() -> Result<(), Failure> {
+    let status = Entry::store_status().as_ref();
+    status
+        .copied()
+        .map_err(|error| Failure::environment(format_args!("the system's keyring cannot be reached: {error}")))
+}
+
+fn entry(name: &str) -> Result<Entry, Failure> {
+    check_keyring()?;
+    Entry::new(SERVICE, name).map_err(|error| failure(name, &error))
+}
+
+fn failure(name: &str, error: &keyring::Error) -> Failure {
+    match error {
+        keyring::Error::NoEntry => Failure::usage(format_args!("the keyring has no secret \"{name}\""))
+            .hint(format!("store one with `wbc secret set {}`", shell_word(name))),
+        _ => Failure::environment(format_args!("the system's keyring failed: {error}")),
+    }
+}
