@@ -19,7 +19,7 @@ pub fn run(args: CompileArgs) -> Result<ExitCode, Failure> {
         return Err(Failure::usage("--name must not be empty"));
     }
     let lift = args.lift.iter().map(|lift| params::pair("--lift", lift)).collect::<Result<_, _>>()?;
-    let golden = args.check.as_deref().map(|path| workflows::read_file(path)).transpose()?;
+    let golden = args.check.as_deref().map(workflows::read_file).transpose()?;
     let options = Options {
         name: args.name.clone().or_else(|| golden.as_ref().map(|golden| golden.workflow.name.clone())),
         run: args.run.clone(),

@@ -136,20 +136,47 @@ fn two_processes_on_one_file_send_each_row_once() {
     assert_eq!(sent(&scene), notes);
 }
 
-#[test]
-fn rows_run_side_by_side_and_share_nothing() {
-    let page_with_state =
-        "<input aria-label=Note id=n><button onclick=\"send('/save', {before: document.cookie + localStorage.length});
-        document.cookie = 'n=' + n.value; localStorage.n = n.value\">Save</button>";
-    let scene = Scene::of(page_with_state, &[fill("Note"), click("Save")]);
-    batch(&scene, "note\na\nb\n", &[]).succeeded();
+/// Reports what it finds of an earlier row, and then leaves something in every place there is.
+const HOARDER: &str = r#"<input aria-label=Note><script type=module>
+    const databases = (await indexedDB.databases()).length, workers = (await navigator.serviceWorker.getRegistrations()).length;
+    const files = await navigator.storage.getDirectory();
+    const found = [document.cookie, '{{server}}', window.name, localStorage.length, sessionStorage.length, databases, workers,
+        (await caches.keys()).length, (await Array.fromAsync(files.keys())).length, history.length, await (await fetch('/cached')).text()];
+    document.cookie = window.name = localStorage.a = sessionStorage.a = 'a=1';
+    await Promise.all([caches.open('a'), files.getFileHandle('a', {create: true}), navigator.serviceWorker.register('/worker.js'),
+        new Promise((opened) => (indexedDB.open('a').onsuccess = opened))]);
+    onpagehide = () => (navigator.sendBeacon('/late'), (localStorage.late = document.cookie = 'late=1'));
+    document.body.append(Object.assign(document.createElement('button'), {textContent: 'Save', onclick: () => send('/save', {found})}));
+</script>"#;
 
+#[test]
+fn a_row_finds_nothing_of_the_one_before() {
+    let scene = Scene::of(HOARDER, &[fill("Note"), click("Save")]);
+    scene.site.get("/worker.js", Reply::text("text/javascript", ""));
+    scene.site.get("/cached", Reply::text("text/plain", "c").header("cache-control", "max-age=600"));
+    scene.site.post("/save", page("").header("set-cookie", "server=1; HttpOnly"));
+    batch(&scene, "note\na\nb\nc\n", &[]).succeeded();
+    assert_eq!(sent(&scene), ["found=%2C%2C%2C0%2C0%2C0%2C0%2C0%2C0%2C2%2Cc"; 3]);
+    assert_eq!(scene.site.views().iter().filter(|view| *view == "/cached").count(), 3);
+
+    let other = Site::start().unwrap();
+    other.get("/frame", page("<script>parent.postMessage(localStorage.length, '*'); localStorage.a = 1</script>"));
+    let framing = "<input aria-label=Note><script>onmessage = ({data}) => document.body.insertAdjacentHTML('beforeend',
+        `<button onclick=\"send('/save', {framed: ${data}})\">Save</button>`)</script>";
+    scene.site.get("/p", page(&format!("{framing}<iframe src={}></iframe>", other.url("/frame"))));
+    batch(&scene, "note\nd\ne\n", &[]).succeeded();
+    assert_eq!(sent(&scene)[3..], ["framed=0"; 2]);
+}
+
+#[test]
+fn rows_run_side_by_side() {
+    let scene = notes();
     scene.site.post("/save", page("").delay(PATIENCE));
     scene.write("rows.csv", "note\nc\nd\ne\nf\n");
-    let mut wbc = scene.start_until_writes(&[&BATCH[..], &["--jobs", "3", "--timeout", "60"]].concat(), 5);
+    let mut wbc = scene.start_until_writes(&[&BATCH[..], &["--jobs", "3", "--timeout", "60"]].concat(), 3);
     wbc.kill().unwrap();
     wbc.wait().unwrap();
-    assert_eq!(sent(&scene), ["before=0"; 5]);
+    assert_eq!(sent(&scene), ["note=c", "note=d", "note=e"]);
     scene.wbc(&BATCH[..4]).exited(5, "1 new, 0 done, 3 doubtful");
 }
 

@@ -53,13 +53,13 @@ fn a_sign_in_by_hand_serves_replay_and_batch_and_takes_no_other_site() {
     assert_eq!(scene.wbc(&["profiles", "--json"]).json(), json!([{"name": "shop", "sites": ["127.0.0.1"]}]));
 
     scene.wbc(&["replay", "-y", "--profile", "shop", "--param", "note=a"]).succeeded();
-    scene.write("rows.csv", "note\na\nb\n");
+    scene.write("rows.csv", "note\na\nb\nc\n");
     scene.wbc(&["batch", "-y", "--profile", "shop", "--rows", "rows.csv", "--jobs", "2"]).succeeded();
-    assert_eq!(scene.writes()[1..], ["POST /save session=s1&local=l1&tab=t1&basket="; 3]);
-    assert_eq!(scene.site.views(), ["/in", "/p", "/p", "/p"]);
+    assert_eq!(scene.writes()[1..], ["POST /save session=s1&local=l1&tab=t1&basket="; 4]);
+    assert_eq!(scene.site.views(), ["/in", "/p", "/p", "/p", "/p"]);
 
     scene.wbc(&["batch", "-y", "--rows", "rows.csv", "--task", "attached", "--cdp", &browser.http()]).succeeded();
-    assert_eq!(scene.writes()[4..], ["POST /save session=s1&local=undefined&tab=undefined&basket="; 2]);
+    assert_eq!(scene.writes()[5..], ["POST /save session=s1&local=undefined&tab=undefined&basket="; 3]);
     for file in ["home/profiles/shop.json", "home/key", "home/wbc.sqlite"] {
         assert_eq!(scene.path(file).metadata().unwrap().mode() & 0o777, 0o600, "{file}");
     }
@@ -76,6 +76,12 @@ fn a_renewed_session_is_kept_and_nothing_else_that_a_run_left() {
     }
     let sent = |session| format!("POST /save session={session}&local=l1&tab=undefined&basket=");
     assert_eq!(scene.writes(), [sent("s1"), sent("s2"), sent("s2")]);
+
+    let storage = json!({"origin": scene.site.origin(), "localStorage": [{"name": "token", "value": "l1"}]});
+    scene.write("state.json", json!({"cookies": [], "origins": [storage]}).to_string());
+    scene.wbc(&["login", "--profile", "shop", "--import", "state.json"]).succeeded();
+    replay().succeeded();
+    assert_eq!(scene.writes()[3], sent(""));
 
     scene.wbc(&["profiles", "--delete", "shop"]).succeeded();
     replay().refused("no profile");

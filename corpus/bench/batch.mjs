@@ -11,7 +11,7 @@ import { Site } from './site.mjs';
 import * as playwright from './tools/playwright.mjs';
 import * as wbc from './tools/wbc.mjs';
 
-const ROWS = 60;
+const ROWS = 100;
 const JOBS = [1, 2, 4];
 
 const options = readOptions({ runs: '3', only: ['form', 'pages', 'spa'] });

@@ -45,7 +45,8 @@ export class Site {
     const response = await fetch(`${this.origin}/__log`);
     const { writes } = /** @type {{ writes: unknown[] }} */ (await response.json());
     const expected = Array.from({ length: times }, () => expectedWrites(workload)).flat();
-    const ordered = (/** @type {unknown[]} */ all) => (times > 1 ? all.map((one) => inspect(one, { sorted: true })).sort() : all);
+    const ordered = (/** @type {unknown[]} */ all) =>
+      times > 1 ? all.map((one) => inspect(one, { sorted: true })).sort() : all;
     if (!isDeepStrictEqual(ordered(writes), ordered(expected))) {
       throw new Error(`wrong effect\nexpected ${JSON.stringify(expected)}\nreceived ${JSON.stringify(writes)}`);
     }

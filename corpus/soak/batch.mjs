@@ -35,18 +35,28 @@ async function batch(onRow = () => {}) {
   const { stdout, stderr } = await ended;
   assert.ok(!(stdout + stderr).includes(MARKER), 'a value was printed');
   /** @type {{ row: number, status: string, state: string }[]} */
-  const results = stdout.trim().split('\n').map((line) => JSON.parse(line));
+  const results = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   const numbers = results.map(({ row }) => row).sort((a, b) => a - b);
-  assert.deepEqual(numbers, codes.map((_, index) => index + 2), 'each row has one result');
+  assert.deepEqual(
+    numbers,
+    codes.map((_, index) => index + 2),
+    'each row has one result',
+  );
   for (const { row, state } of results) {
     const stored = shop.stored.get(writeOf(row)) ?? 0;
-    assert.ok(state === 'doubtful' ? stored <= 1 : stored === Number(state === 'done'), `row ${row}: ${state}, stored ${stored}`);
+    assert.ok(
+      state === 'doubtful' ? stored <= 1 : stored === Number(state === 'done'),
+      `row ${row}: ${state}, stored ${stored}`,
+    );
   }
   const states = ['done', 'doubtful', 'not_done'].map((state) => results.filter((each) => each.state === state).length);
   return states.map(String);
 }
 
-shop.fault = (method) => {
+shop.fault = (/** @type {string} */ method) => {
   if (desk.random() >= SHARE_OF_FAULTS) return undefined;
   return method === 'GET' ? 'unavailable' : WRITE_FAULTS[Math.floor(desk.random() * WRITE_FAULTS.length)];
 };
@@ -61,10 +71,14 @@ const sample = (/** @type {number} */ rows, /** @type {number} */ pid) => {
 };
 passes.push(['With faults', ...(await batch(sample))]);
 passes.push(['Again, with faults', ...(await batch())]);
-assert.ok([...shop.received.values()].every((times) => times === 1), 'a row was sent twice');
+assert.ok(
+  [...shop.received.values()].every((times) => times === 1),
+  'a row was sent twice',
+);
 
 shop.fault = () => undefined;
-for (const { run, row } of await desk.runs('--open')) await desk.wbc('settle', run, shop.stored.has(writeOf(row)) ? 'done' : 'not-done');
+for (const { run, row } of await desk.runs('--open'))
+  await desk.wbc('settle', run, shop.stored.has(writeOf(row)) ? 'done' : 'not-done');
 passes.push(['After settling', ...(await batch())]);
 assert.deepEqual([...shop.stored.values()], Array(count).fill(1), 'each row is stored once');
 assert.deepEqual(desk.leaks(), []);

@@ -41,7 +41,10 @@ function checkJournal(run, writes) {
   for (const [page, write] of writes.entries()) {
     const [says, got] = [run.steps[2 * page + 1].state, shop.received.get(write) ?? 0];
     assert.ok(got <= 1, `run ${run.run} sent ${write} ${got} times`);
-    assert.ok(says === 'in_doubt' || got === Number(says === 'confirmed'), `run ${run.run}: ${says}, but ${got} arrived`);
+    assert.ok(
+      says === 'in_doubt' || got === Number(says === 'confirmed'),
+      `run ${run.run}: ${says}, but ${got} arrived`,
+    );
     assert.ok(run.state !== 'done' || got === 1, `run ${run.run} is done without ${write}`);
   }
 }

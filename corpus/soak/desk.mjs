@@ -79,5 +79,11 @@ export async function openDesk(count) {
 /** The browser that this process launched. @param {number | undefined} pid */
 export function browserOf(pid) {
   const threads = readdirSync(`/proc/${pid}/task`);
-  return Number(threads.map((thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8')).join(' ').trim().split(' ')[0]);
+  return Number(
+    threads
+      .map((thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8'))
+      .join(' ')
+      .trim()
+      .split(' ')[0],
+  );
 }

@@ -4,7 +4,7 @@ import { briefLoad, changed, wake } from './changes.js';
 import { guard, inputArrives, isDragging } from './guard.js';
 import { look } from './look.js';
 import { regions } from './regions.js';
-import { readStorage, writeStorage } from './storage.js';
+import { forgetTab, leave, readStorage, writeStorage } from './storage.js';
 
 /** @typedef {import('./look.js').Query} Query */
 
@@ -30,7 +30,9 @@ Object.assign(globalThis, {
     aim,
     aimThrough,
     aimedElement,
+    forgetTab,
     isDragging,
+    leave,
     readStorage,
     regions,
     scroll,

@@ -21,3 +21,14 @@ export function writeStorage(kept) {
   for (const { name, value } of kept.sessionStorage) sessionStorage.setItem(name, value);
   return true;
 }
+
+/** An empty page that this document opens keeps its origin and its process. */
+export const leave = () => location.replace('about:blank');
+
+/** Removes what the tab keeps across its pages, and gives the origin for which that was done. */
+export function forgetTab() {
+  sessionStorage.clear();
+  localStorage.clear();
+  window.name = '';
+  return origin;
+}

@@ -1,5 +1,6 @@
 //! Gets a run its tab.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -19,6 +20,8 @@ pub enum BrowserChoice {
 
 pub(crate) struct Browsers {
     pub choice: BrowserChoice,
+    /// Contexts that were wiped after a run, each with the sign-in that it had.
+    idle: RefCell<Vec<(Tab, Option<Arc<SignIn>>)>>,
     /// The latest one. It ends with the engine, or when another takes its place.
     current: Mutex<Option<Arc<Browser>>>,
 }
@@ -30,7 +33,7 @@ pub(crate) struct Tab {
 
 impl Browsers {
     pub fn new(choice: BrowserChoice) -> Self {
-        Self { choice, current: Mutex::default() }
+        Self { choice, idle: RefCell::default(), current: Mutex::default() }
     }
 
     /// Starts one if there is none, or if the last one has crashed or was ended.
@@ -59,6 +62,10 @@ impl Browsers {
         let is_attached = matches!(self.choice, BrowserChoice::Attach(_));
         // A profile must not replace the cookies of a person's own browser.
         let mut driver = match isolated || (is_attached && profile.is_some()) {
+            true if let Some(mut driver) = self.take_idle(profile) => {
+                driver.reuse(downloads);
+                driver
+            }
             true => browser.isolated_tab(purpose, downloads).await?,
             false => browser.first_tab(purpose, downloads).await?,
         };
@@ -70,5 +77,18 @@ impl Browsers {
             None => {}
         }
         Ok(Tab { driver, browser })
+    }
+
+    /// Keeps the context of an isolated run for the next one, if nothing of this run can be left in it.
+    pub async fn recycle(&self, mut tab: Tab, profile: Option<&Profile>) {
+        if tab.driver.wipe().await.unwrap_or(false) {
+            self.idle.borrow_mut().push((tab, profile.map(|profile| profile.sign_in.clone())));
+        }
+    }
+
+    fn take_idle(&self, profile: Option<&Profile>) -> Option<Driver> {
+        let mut idle = self.idle.borrow_mut();
+        idle.retain(|(tab, had)| !tab.browser.is_gone() && had.as_ref() == profile.map(|profile| &profile.sign_in));
+        idle.pop().map(|(tab, _)| tab.driver)
     }
 }

@@ -110,8 +110,10 @@ impl Engine {
                 trace = driver.recording().and_then(|recording| recording.trace(crate::unix_ms()));
             }
             driver.release().await;
-            if !job.isolated {
-                browser.end();
+            match (job.isolated, outcome.status) {
+                (true, Status::Completed) => browsers.recycle(Tab { driver, browser }, job.profile.as_ref()).await,
+                (true, _) => {}
+                (false, _) => browser.end(),
             }
         }
         screenshots.into_iter().for_each(|(step, picture)| result.steps[step].screenshot = Some(picture));

@@ -1,6 +1,6 @@
 //! One run's hold on a browser: its tabs, their frames, and calls into the in-page script.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use chromiumoxide_cdp::cdp::browser_protocol::{emulation, network, page, target};
@@ -65,6 +65,9 @@ pub struct Driver {
     pub(super) is_ours: bool,
     /// The context that was made for this run alone.
     pub(super) own_context: Option<String>,
+    /// How often that context was emptied for another run, and the origins that the runs have been on.
+    pub(super) wipes: u32,
+    pub(super) origins: HashSet<String>,
     inbox: mpsc::WeakUnboundedSender<Event>,
     /// The run's own tab first, then those that its pages opened.
     pub(super) tabs: Vec<Tab>,
@@ -135,6 +138,8 @@ impl Driver {
             events,
             is_ours,
             own_context: None,
+            wipes: 0,
+            origins: HashSet::new(),
             inbox,
             tabs: Vec::new(),
             current: 0,

@@ -105,6 +105,7 @@ impl Driver {
             page::EventFrameNavigated::IDENTIFIER => {
                 let (frame, details) = (text(&params["frame"]["id"]), &params["frame"]);
                 self.leaving.remove(&frame);
+                self.note_origin(details);
                 self.network.frame_left(&frame, details["loaderId"].as_str());
                 self.parents.extend(details["parentId"].as_str().map(|parent| (frame, parent.to_owned())));
             }

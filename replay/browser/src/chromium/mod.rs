@@ -13,6 +13,7 @@ mod screenshot;
 mod state;
 mod tabs;
 mod transport;
+mod wipe;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -71,25 +71,28 @@ impl Driver {
         Ok(sites)
     }
 
-    /// Signs in a tab that has not been anywhere yet. No site gets a request.
+    /// Signs in a tab that has not been anywhere yet, or that had this sign-in and was wiped. No site gets a request.
     pub async fn restore(&mut self, sign_in: &SignIn) -> Result<(), BrowserError> {
         let session = self.session()?;
-        let set = network::SetCookiesParams::new(sign_in.cookies.iter().map(parameter).collect());
-        self.answer(self.connection.send(Some(&session), &set)).await?;
-        if sign_in.origins.iter().all(SiteStorage::is_empty) {
+        if !sign_in.cookies.is_empty() {
+            let set = network::SetCookiesParams::new(sign_in.cookies.iter().map(parameter).collect());
+            self.answer(self.connection.send(Some(&session), &set)).await?;
+        }
+        let sites = sign_in.origins.iter().filter(|site| !site.is_empty());
+        if self.wipes > 0 {
+            // Only the origin that the empty page has kept was touched.
+            let wiped = sites.into_iter().find(|site| self.origins.contains(&site.origin));
+            return if let Some(site) = wiped { self.write_storage(site).await } else { Ok(()) };
+        } else if sites.clone().next().is_none() {
             return Ok(());
         }
         // Storage can be written only from a page of its origin, so each gets an empty one (see `serve_empty_page`).
         self.answer(self.connection.send(Some(&session), &fetch::EnableParams::default())).await?;
         let recorder = self.recorder.take();
-        for site in sign_in.origins.iter().filter(|site| !site.is_empty()) {
-            let deadline = Instant::now() + ANSWER_LIMIT;
-            let failed = || BrowserError::Storage(site.origin.clone());
-            self.open(&Url::parse(&site.origin).map_err(|_| failed())?, deadline).await?;
-            let world = self.top_world().cloned().ok_or_else(failed)?;
-            if self.ask(&world, "writeStorage", &[json!(site)], deadline).await? != Some(true) {
-                return Err(failed());
-            }
+        for site in sites {
+            let url = Url::parse(&site.origin).map_err(|_| BrowserError::Storage(site.origin.clone()))?;
+            self.open(&url, Instant::now() + ANSWER_LIMIT).await?;
+            self.write_storage(site).await?;
         }
         let deadline = Instant::now() + ANSWER_LIMIT;
         self.open(&Url::parse("about:blank").expect("a valid address"), deadline).await?;
@@ -100,8 +103,16 @@ impl Driver {
         self.answer(self.connection.send(Some(&session), &fetch::DisableParams {})).await?;
         self.network.take_changes();
         self.network.take_log();
+        self.origins.clear();
         self.recorder = recorder;
         Ok(())
+    }
+
+    async fn write_storage(&mut self, site: &SiteStorage) -> Result<(), BrowserError> {
+        let failed = || BrowserError::Storage(site.origin.clone());
+        let world = self.top_world().cloned().ok_or_else(failed)?;
+        let written = self.ask(&world, "writeStorage", &[json!(site)], Instant::now() + ANSWER_LIMIT).await?;
+        if written == Some(true) { Ok(()) } else { Err(failed()) }
     }
 
     pub(super) fn serve_empty_page(&self, session: &str, request: String) {

@@ -33,7 +33,7 @@ impl Driver {
         self.take_tab_where(|tab| tab.context.as_ref() == Some(&id)).await
     }
 
-    async fn watch_browser(&mut self) -> Result<(), BrowserError> {
+    pub(super) fn direct_downloads(&self) {
         let downloads = SetDownloadBehaviorParams {
             browser_context_id: self.own_context.clone().map(Into::into),
             download_path: Some(self.download_folder.display().to_string()),
@@ -41,6 +41,10 @@ impl Driver {
             ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
         };
         self.connection.post(None, &downloads);
+    }
+
+    async fn watch_browser(&mut self) -> Result<(), BrowserError> {
+        self.direct_downloads();
         self.answer(self.connection.send(None, &target::SetDiscoverTargetsParams::new(true))).await.map(drop)
     }
 
@@ -54,7 +58,7 @@ impl Driver {
     }
 
     /// Leaves a tab that stays open as it was found: able to take a person's input.
-    pub async fn release(mut self) {
+    pub async fn release(&mut self) {
         let deadline = Instant::now() + Duration::from_millis(200);
         for world in self.aimed.take().map(|aimed| aimed.worlds).unwrap_or_default() {
             let _ = self.ask::<Value>(&world, "release", &[], deadline).await;
