@@ -106,7 +106,7 @@ pub struct RunArgs {
     /// Print each result as one line of JSON
     #[arg(long)]
     pub json: bool,
-    /// Never hand a step to an agent
+    /// Never hand a step to a model, or to you
     #[arg(long)]
     pub no_agent: bool,
     /// Go as far as the first write, and stop before it
@@ -119,6 +119,8 @@ pub struct RunArgs {
     pub values: ValueArgs,
     #[command(flatten, next_help_heading = "Reports")]
     pub reports: ReportArgs,
+    #[command(flatten)]
+    pub agent: crate::helpers::AgentArgs,
     #[command(flatten, next_help_heading = "Browser")]
     pub browser: BrowserArgs,
 }
@@ -199,7 +201,7 @@ fn origins(text: &str) -> Result<(Origin, Origin), &'static str> {
     pair.ok_or("expected two origins with no path, such as https://example.com=http://localhost:8000")
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0, up to 86400")
 }

@@ -7,8 +7,8 @@ use clap::{Parser, Subcommand};
 use crate::args::{CompileArgs, DemoArgs, DiffArgs, RecordArgs, ReplayArgs, WorkflowArg};
 use crate::failure::Failure;
 use crate::{
-    approvals, batch, compile, convert, demo, doctor, inspect, library, login, manual, record, replay, resume, runs,
-    secrets,
+    approvals, batch, compile, convert, demo, doctor, heal, inspect, library, login, manual, record, replay, resume,
+    runs, secrets, task,
 };
 
 const EXIT_CODES: &str = "\
@@ -23,7 +23,8 @@ Exit codes:
 Environment:
   WBC_PARAM_<ID>  a value, kept off the command line
   WBC_BROWSER     the browser's executable
-  WBC_HOME        the folder of the library, the journal and the profiles";
+  WBC_HOME        the folder of the library, the journal and the profiles
+  WBC_MODEL       the model that repairs a step; with WBC_API_KEY, WBC_BASE_URL or WBC_PROVIDER";
 
 const RECORDING: &str = "\
 While recording:
@@ -53,6 +54,12 @@ pub enum Command {
     /// Repeat a workflow for each row of a spreadsheet, and for no row twice
     #[command(after_help = EXIT_CODES)]
     Batch(batch::BatchArgs),
+
+    /// Let a model do a new task, and save that as a workflow
+    #[command(after_help = EXIT_CODES)]
+    Run(task::TaskArgs),
+    /// Show the repair that a run has verified, and keep it
+    Heal(heal::HealArgs),
 
     /// List runs, or show what is known of each step of one
     Runs(runs::RunsArgs),
@@ -115,6 +122,8 @@ impl Command {
             Self::Compile(args) => compile::run(args),
             Self::Replay(args) => replay::run(&args).inspect_err(|failure| failure.print_result(args.run.json)),
             Self::Batch(args) => batch::run(&args),
+            Self::Run(args) => task::run(&args).inspect_err(|failure| failure.print_result(args.run.json)),
+            Self::Heal(args) => heal::run(&args),
             Self::Runs(args) => runs::list(&args),
             Self::Resume(args) => resume::run(&args).inspect_err(|failure| failure.print_result(args.run.json)),
             Self::Settle(args) => runs::settle(&args),

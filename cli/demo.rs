@@ -54,8 +54,9 @@ pub fn run(args: &DemoArgs) -> Result<ExitCode, Failure> {
 
     say(format_args!("\n3. Replay it with {NEW_VALUE}, and no model"));
     let engine = Engine::new(sample.store()?, args.browser.choice());
-    let result =
-        runtime::until_interrupted(async |interrupts| engine.replay(job, &mut Nobody, interrupts.nth(1)).await)??;
+    let result = runtime::until_interrupted(async |interrupts| {
+        engine.replay(job, &mut Nobody, &mut Nobody, interrupts.nth(1)).await
+    })??;
     report::tell(&job.workflow, &result);
 
     if !site.writes().is_empty() {

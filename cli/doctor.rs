@@ -9,7 +9,7 @@ use wbc_engine::{BrowserChoice, Engine, Nobody, Status, Store, find_browser};
 use crate::demo::Sample;
 use crate::failure::Failure;
 use crate::listing::{count, print_columns};
-use crate::{runtime, secrets};
+use crate::{helpers, runtime, secrets};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -19,6 +19,7 @@ pub fn run() -> Result<ExitCode, Failure> {
     let needed = [("Journal", journal()), ("Privacy", privacy()), ("Replay", replay())];
     let optional = [
         ("Window", window()),
+        ("Model", model()),
         ("Keyring", secrets::check_keyring().map(|()| "it answers".to_owned())),
         ("Runs", runs()),
     ];
@@ -67,7 +68,7 @@ fn replay() -> Finding {
     let engine = Engine::new(sample.store()?, BrowserChoice::Launch { headed: false });
     runtime::until_interrupted(async |interrupts| {
         let version = engine.start_browser().await.map_err(Failure::environment)?;
-        let result = engine.replay(&sample.job, &mut Nobody, interrupts.nth(1)).await?;
+        let result = engine.replay(&sample.job, &mut Nobody, &mut Nobody, interrupts.nth(1)).await?;
         match result.status {
             Status::Completed => {
                 Ok(format!("a sample ran in {:.0} ms on {}, {version}", result.timings.steps_ms, executable.display()))
@@ -88,6 +89,11 @@ fn window() -> Finding {
         true => Ok(format!("record, login and --headed use {}", executable.display())),
         false => Err(Failure::environment("there is no display, so record and login need --cdp")),
     }
+}
+
+/// It is not contacted.
+fn model() -> Finding {
+    Ok(helpers::model()?.map_or("none is configured, so none is ever asked".to_owned(), |config| config.describe()))
 }
 
 fn runs() -> Finding {

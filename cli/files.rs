@@ -63,17 +63,20 @@ pub fn default_path(path: PathBuf, content: &str) -> Result<PathBuf, Failure> {
 pub enum Readers {
     Anyone,
     OwnerOnly,
+    /// Whoever could read the file that is replaced.
+    AsBefore,
 }
 
 /// Output that is written in full but not yet in its place, so that a failure leaves no partial file.
 pub enum Staged {
     File(NamedTempFile, PathBuf),
     /// For standard output, a pipe or a device, which cannot be replaced.
-    Stream(String, PathBuf),
+    Stream(Vec<u8>, PathBuf),
 }
 
 impl Staged {
-    pub fn new(path: &Path, content: String, readers: Readers) -> Result<Self, Failure> {
+    pub fn new(path: &Path, content: impl Into<Vec<u8>>, readers: Readers) -> Result<Self, Failure> {
+        let content = content.into();
         if is_standard_stream(path) || fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir()) {
             return Ok(Self::Stream(content, path.to_owned()));
         }
@@ -85,6 +88,9 @@ impl Staged {
         } else {
             0o600
         }));
+        if let Some(before) = fs::metadata(&path).ok().filter(|_| readers == Readers::AsBefore) {
+            builder.permissions(before.permissions());
+        }
         let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         if path.is_dir() || !folder.is_dir() {
             return Err(Failure::in_file(
@@ -92,14 +98,14 @@ impl Staged {
                 if path.is_dir() { "is a folder" } else { "its folder does not exist" },
             ));
         }
-        let file = builder.tempfile_in(folder).and_then(|mut file| file.write_all(content.as_bytes()).map(|()| file));
+        let file = builder.tempfile_in(folder).and_then(|mut file| file.write_all(&content).map(|()| file));
         Ok(Self::File(file.map_err(|error| cannot_write(&path, &error))?, path))
     }
 
     pub fn commit(self) -> Result<(), Failure> {
         match self {
             Self::File(file, path) => file.persist(&path).map(drop).map_err(|error| cannot_write(&path, &error.error)),
-            Self::Stream(content, path) if is_standard_stream(&path) => print_data(&content),
+            Self::Stream(content, path) if is_standard_stream(&path) => print_data(&String::from_utf8_lossy(&content)),
             Self::Stream(content, path) => fs::write(&path, content).map_err(|error| cannot_write(&path, &error)),
         }
     }

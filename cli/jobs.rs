@@ -1,13 +1,14 @@
 //! From the flags that replay, resume and batch share to the parts of a job.
 
+use wbc_agent::ModelConfig;
 use wbc_compiler::Workflow;
 use wbc_compiler::scope::web_url;
 use wbc_engine::{Code, Consent, Job, Screenshots, Settings, Start, Store, Values};
 
 use crate::args::RunArgs;
 use crate::failure::Failure;
-use crate::runtime;
 use crate::terminal::say;
+use crate::{helpers, runtime};
 
 /// The page that the flags name, if they name one.
 pub fn chosen_start(args: &RunArgs) -> Result<Option<Start>, Failure> {
@@ -44,11 +45,20 @@ pub fn job(
     consent: Consent,
     args: &RunArgs,
 ) -> Result<Job, Failure> {
-    let settings = Settings { dry_run: args.dry_run, ..Settings::new(start, args.browser.timeout, consent) };
+    let settings = Settings {
+        dry_run: args.dry_run,
+        allows_chosen_writes: args.agent.allow_agent_writes,
+        ..Settings::new(start, args.browser.timeout, consent)
+    };
     Ok(Job {
         codes,
         profile: runtime::profile(args.browser.profile.as_deref())?,
         screenshots: if args.reports.screenshots { Screenshots::EveryStep } else { Screenshots::None },
         ..Job::new(workflow, values, settings, runtime::run_folder(&args.downloads)?)
     })
+}
+
+/// The model to hand a step to.
+pub fn model(args: &RunArgs) -> Result<Option<ModelConfig>, Failure> {
+    if args.no_agent { Ok(None) } else { helpers::model() }
 }

@@ -1,7 +1,7 @@
 //! `wbc compile --live`: runs a Recorder file once while recording, and compiles that recording.
 
 use wbc_compiler::{Compiled, Options};
-use wbc_engine::{Consent, Engine, Job, Settings, Start, Status, Values};
+use wbc_engine::{Consent, Engine, Job, Nobody, Settings, Start, Status, Values};
 
 use crate::args::{CompileArgs, DOWNLOADS};
 use crate::compile::refusal;
@@ -32,7 +32,7 @@ pub fn compile(file: &[u8], options: Options, args: &CompileArgs) -> Result<Comp
     };
     let engine = Engine::new(runtime::store()?, args.browser.choice());
     let (result, trace) = runtime::until_interrupted(async |interrupts| {
-        engine.rehearse(&job, &mut Person::default(), interrupts.nth(1)).await
+        engine.rehearse(&job, &mut Person::default(), &mut Nobody, interrupts.nth(1)).await
     })??;
     let Some(trace) = trace.filter(|_| result.status == Status::Completed) else {
         report::tell(&workflow, &result);

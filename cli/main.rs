@@ -10,6 +10,8 @@ mod demo;
 mod doctor;
 mod failure;
 mod files;
+mod heal;
+mod helpers;
 mod inspect;
 mod jobs;
 mod library;
@@ -26,6 +28,7 @@ mod rows;
 mod runs;
 mod runtime;
 mod secrets;
+mod task;
 mod terminal;
 mod workflows;
 

@@ -26,6 +26,13 @@ fn variable(parameter: &Parameter) -> String {
     format!("WBC_PARAM_{}", parameter.id.to_uppercase().replace('-', "_"))
 }
 
+/// Every `WBC_PARAM_<ID>`, for a task, whose ids are not known beforehand.
+pub fn all_from_environment() -> impl Iterator<Item = (String, SecretString)> {
+    std::env::vars_os().filter_map(|(name, value)| {
+        Some((name.to_str()?.strip_prefix("WBC_PARAM_")?.to_lowercase(), value.to_str()?.into()))
+    })
+}
+
 /// With a space for "=", a value would be taken for the workflow's path, and shown in an error. So this comes first.
 pub fn check_form(args: &ValueArgs) -> Result<(), Failure> {
     args.param.iter().try_for_each(|flag| pair("--param", flag).map(drop))?;

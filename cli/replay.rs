@@ -2,14 +2,17 @@
 
 use std::process::ExitCode;
 
-use wbc_engine::{Engine, Job, Pace, Store};
+use wbc_compiler::Workflow;
+use wbc_engine::help::Help;
+use wbc_engine::{Engine, Job, Pace, RunResult, Store};
 
 use crate::args::{ReplayArgs, RunArgs, WatchArgs};
 use crate::failure::{Failure, exit_code};
+use crate::helpers::{AgentArgs, Attended};
 use crate::params::{self, Given};
 use crate::report::{self, Account};
 use crate::terminal::{self, Person, print_data};
-use crate::{jobs, runtime, workflows};
+use crate::{heal, jobs, runtime, workflows};
 
 pub fn run(args: &ReplayArgs) -> Result<ExitCode, Failure> {
     let ReplayArgs { workflow: named, run: args, watch } = args;
@@ -22,20 +25,40 @@ pub fn run(args: &ReplayArgs) -> Result<ExitCode, Failure> {
     let values = given.complete(&workflow)?;
     let store = runtime::store()?;
     let consent = jobs::consent(&store, &workflow, Some(&located.place), args)?;
-    execute(store, jobs::job(workflow, values, given.codes, start, consent, args)?, args, watch)
+    let job = jobs::job(workflow, values, given.codes, start, consent, args)?;
+    execute(store, job, args, watch, |store, result| heal::keep_fix(store, &located, &named.origin, result))
 }
 
-/// Runs the job to its end or to Ctrl-C, and says what became of it in every form that was asked for.
-pub fn execute(store: Store, mut job: Job, args: &RunArgs, watch: &WatchArgs) -> Result<ExitCode, Failure> {
+/// Runs the job to its end or to Ctrl-C. `then` gets the result before it is told.
+pub fn execute(
+    store: Store,
+    mut job: Job,
+    args: &RunArgs,
+    watch: &WatchArgs,
+    then: impl FnOnce(&Store, &RunResult),
+) -> Result<ExitCode, Failure> {
+    let model = jobs::model(args)?
+        .map(|config| Attended::model(config, |config| args.agent.agent(config, AgentArgs::REPAIR_STEPS)));
+    let mut helper = model.or((!args.no_agent && terminal::can_ask()).then_some(Attended::Person));
+    (job.settings.help, job.settings.pace) = (if helper.is_some() { Help::Repair } else { Help::None }, pace(watch)?);
+    let (engine, mut person) = (Engine::new(store, args.browser.choice()), Person { pause: watch.slow });
+    let result = runtime::until_interrupted(async |interrupts| {
+        engine.replay(&job, &mut person, &mut helper, interrupts.nth(1)).await
+    })??;
+    then(engine.store(), &result);
+    Ok(conclude(&job.workflow, result, args))
+}
+
+pub fn pace(watch: &WatchArgs) -> Result<Pace, Failure> {
     if watch.step && !terminal::can_ask() {
         return Err(Failure::usage("--step needs a terminal"));
     }
-    job.settings.pace = if watch.step || watch.slow.is_some() { Pace::StepByStep } else { Pace::Full };
-    let (engine, mut person) = (Engine::new(store, args.browser.choice()), Person { pause: watch.slow });
-    let result =
-        runtime::until_interrupted(async |interrupts| engine.replay(&job, &mut person, interrupts.nth(1)).await)??;
+    Ok(if watch.step || watch.slow.is_some() { Pace::StepByStep } else { Pace::Full })
+}
 
-    report::tell(&job.workflow, &result);
+/// Says what became of a run in every form that was asked for.
+pub fn conclude(workflow: &Workflow, result: RunResult, args: &RunArgs) -> ExitCode {
+    report::tell(workflow, &result);
     let (exit, outputs) = (exit_code(result.status), serde_json::json!(result.outputs));
     let has_outputs = !result.outputs.is_empty();
     let account = Account::of_run(None, result);
@@ -44,6 +67,6 @@ pub fn execute(store: Store, mut job: Job, args: &RunArgs, watch: &WatchArgs) ->
     if let Some(Err(failure)) = data.map(|data| print_data(&data)) {
         failure.report();
     }
-    report::write(&args.reports, &job.workflow, &[account]);
-    Ok(exit.into())
+    report::write(&args.reports, workflow, &[account]);
+    exit.into()
 }

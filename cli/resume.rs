@@ -38,6 +38,9 @@ pub fn run(args: &ResumeArgs) -> Result<ExitCode, Failure> {
     };
     let old = || Failure::usage(format_args!("run {} is from before workflows were kept with their runs", run.id));
     let workflow = run.workflow.clone().ok_or_else(old)?;
+    if run.is_task() && !matches!(run.standing, Standing::Done) {
+        return Err(Failure::usage(format_args!("run {} was a task of the agent's, which cannot be resumed", run.id)));
+    }
     if let Standing::Doubtful(step) = run.standing
         && let Some(answer) = ask_what_happened(&workflow, step)
     {
@@ -61,7 +64,7 @@ pub fn run(args: &ResumeArgs) -> Result<ExitCode, Failure> {
     if job.profile.is_none() && !matches!(job.settings.start, Start::OpenTab) {
         job.profile = runtime::profile(run.profile.as_deref())?;
     }
-    replay::execute(store, job, args, watch)
+    replay::execute(store, job, args, watch, |_, _| {})
 }
 
 /// Says why nothing is sent.

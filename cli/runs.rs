@@ -198,6 +198,8 @@ pub fn by_hand(run: i64) -> String {
 pub fn advice(run: &StoredRun) -> Vec<String> {
     let id = run.id;
     match (run.standing, &run.workflow) {
+        (Standing::PartlyDone(_), _) if run.is_task() => vec![by_hand(id)],
+        (Standing::Untouched, _) if run.is_task() => Vec::new(),
         (Standing::Untouched, _) if run.line.is_some() => vec!["the same `wbc batch` command sends it".to_owned()],
         (Standing::Untouched, Some(_)) => vec![format!("`wbc resume {id}`, with the same values, starts it again")],
         (Standing::PartlyDone(next), Some(workflow)) => {

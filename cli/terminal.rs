@@ -71,6 +71,13 @@ impl Operator for Person {
                     move || read_line(&prompt, false).is_some_and(|answer| answer.trim().is_empty() || is_yes(&answer));
                 return tokio::task::spawn_blocking(goes_on).await.ok();
             }
+            Question::Chosen { host, step, instead_of } => {
+                let instead =
+                    instead_of.as_ref().map(|recorded| format!("  recorded: {recorded}\n")).unwrap_or_default();
+                format!(
+                    "This step is not in the workflow, and may write to {host}.\n{instead}  proposed: {step}\nDo it?"
+                )
+            }
             Question::Grant { .. } => format!("Allow this run to {question}?"),
             Question::UseOpenTab { page } => {
                 format!("The workflow starts on one record's page. Use the one in the open tab, {page}?")

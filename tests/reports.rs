@@ -1,6 +1,5 @@
 //! The HTML page, JUnit and the replay trace, and that values reach none of them.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -20,17 +19,6 @@ fn echoing() -> Scene {
 
 fn pictures(html: &str) -> Vec<&str> {
     html.split("base64,").skip(1).map(|rest| rest.split('"').next().unwrap()).collect()
-}
-
-#[track_caller]
-fn assert_free_of(text: &str, marker: &str) {
-    let hex: String = marker.bytes().map(|byte| format!("{byte:02x}")).collect();
-    // Base64 spells a text in three ways, by where it starts.
-    let base64 = (0..3).map(|skip| BASE64_STANDARD.encode(&marker[skip..skip + 6]));
-    let wide: String = marker.chars().flat_map(|c| [c, '\0']).collect();
-    for spelling in [marker.to_owned(), hex, wide].into_iter().chain(base64) {
-        assert!(!text.to_lowercase().contains(&spelling.to_lowercase()), "{spelling} is there");
-    }
 }
 
 #[test]

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use clap::Args;
 use wbc_compiler::Workflow;
+use wbc_engine::help::Help;
 use wbc_engine::{Batch, BatchPlan, Consent, Engine, LedgerError, Screenshots, Standing, Store};
 
 use self::input::Input;
@@ -72,7 +73,8 @@ pub fn run(args: &BatchArgs) -> Result<ExitCode, Failure> {
     };
     let (values, start) = input.prepare(first)?;
     let mut template = jobs::job(workflow.clone(), values, input.codes(), start, Consent::Workflow, &args.run)?;
-    template.isolated = true;
+    let model = jobs::model(&args.run)?;
+    (template.isolated, template.settings.help) = (true, if model.is_some() { Help::Repair } else { Help::None });
     if template.screenshots == Screenshots::EveryStep {
         template.screenshots = Screenshots::AtStop;
     }
@@ -82,10 +84,10 @@ pub fn run(args: &BatchArgs) -> Result<ExitCode, Failure> {
     if to_send > 0 && jobs::consent(&store, &workflow, Some(&located.place), &args.run)? == Consent::None {
         ask(&workflow, to_send, args)?;
     }
-    let mut results = Results::open(&workflow, args, to_send)?;
+    let mut results = Results::open(&located, &workflow, args, to_send)?;
     let engine = Engine::new(store, args.run.browser.choice());
     let halt = runtime::until_interrupted(async |interrupts| {
-        runner::run(&engine, &template, &input, &plan, args, &mut results, interrupts).await
+        runner::run(&engine, (template, model), &input, &plan, args, &mut results, interrupts).await
     })?;
     Ok(results.finish(halt.as_ref()).into())
 }

@@ -8,19 +8,22 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use wbc_compiler::Workflow;
-use wbc_engine::{Output, Standing, Status};
+use wbc_engine::{Output, RunResult, Standing, Status, Store};
 
 use super::BatchArgs;
 use super::runner::Halt;
 use crate::failure::{Failure, exit_code};
 use crate::files::{self, cannot_write};
+use crate::heal;
 use crate::listing::count;
 use crate::report::{self, Account};
 use crate::terminal::{print_data, say};
+use crate::workflows::Located;
 
 const COLUMNS: [&str; 8] = ["row", "status", "state", "reason", "step", "message", "run", "ms"];
 
 pub struct Results<'a> {
+    located: &'a Located,
     workflow: &'a Workflow,
     args: &'a BatchArgs,
     file: Option<ResultsFile<'a>>,
@@ -35,16 +38,36 @@ pub struct Results<'a> {
 }
 
 impl<'a> Results<'a> {
-    pub fn open(workflow: &'a Workflow, args: &'a BatchArgs, to_send: usize) -> Result<Self, Failure> {
+    pub fn open(
+        located: &'a Located,
+        workflow: &'a Workflow,
+        args: &'a BatchArgs,
+        to_send: usize,
+    ) -> Result<Self, Failure> {
         let file = args.out.as_deref().map(|path| ResultsFile::open(path, workflow)).transpose()?;
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} rows, {eta} left").expect("a valid template");
         let bar = ProgressBar::new(to_send as u64).with_style(style);
         let (tally, accounts) = Default::default();
-        Ok(Self { workflow, args, file, bar, began: Instant::now(), tally, exit: 0, needs_person: false, accounts })
+        Ok(Self {
+            located,
+            workflow,
+            args,
+            file,
+            bar,
+            began: Instant::now(),
+            tally,
+            exit: 0,
+            needs_person: false,
+            accounts,
+        })
     }
 
     pub fn say(&self, line: impl std::fmt::Display) {
         self.bar.suspend(|| say(line));
+    }
+
+    pub fn keep_fix(&self, store: &Store, result: &RunResult) {
+        self.bar.suspend(|| heal::keep_fix(store, self.located, &self.args.workflow.origin, result));
     }
 
     pub fn add(&mut self, account: Account, was_to_send: bool) -> Result<(), Failure> {

@@ -4,12 +4,14 @@ use std::cell::{Cell, RefCell};
 
 use futures_util::StreamExt;
 use tokio::time::Instant;
+use wbc_agent::ModelConfig;
 use wbc_engine::{BatchPlan, Claim, Engine, Held, Job, Nobody, PlannedRow, RunResult, Standing, Status};
 
 use super::BatchArgs;
 use super::input::Input;
 use super::results::Results;
 use crate::failure::Failure;
+use crate::helpers::AgentArgs;
 use crate::report::Account;
 use crate::rows::Row;
 use crate::runtime::Interrupts;
@@ -23,7 +25,9 @@ pub enum Halt {
 
 struct Runner<'a, 'r> {
     engine: &'a Engine,
-    template: &'a Job,
+    /// After a repair it has the repaired workflow, so that the model is asked once and not for every row.
+    template: RefCell<Job>,
+    model: Option<ModelConfig>,
     input: &'a Input<'a>,
     args: &'a BatchArgs,
     interrupts: &'a Interrupts,
@@ -36,7 +40,7 @@ struct Runner<'a, 'r> {
 /// Gives every row one account.
 pub async fn run(
     engine: &Engine,
-    template: &Job,
+    (template, model): (Job, Option<ModelConfig>),
     input: &Input<'_>,
     plan: &BatchPlan,
     args: &BatchArgs,
@@ -45,7 +49,18 @@ pub async fn run(
 ) -> Option<Halt> {
     let (results, next_start) = (RefCell::new(results), Cell::new(Instant::now()));
     let (failures, halt) = Default::default();
-    let runner = Runner { engine, template, input, args, interrupts, results, next_start, failures, halt };
+    let runner = Runner {
+        engine,
+        template: RefCell::new(template),
+        model,
+        input,
+        args,
+        interrupts,
+        results,
+        next_start,
+        failures,
+        halt,
+    };
     if plan.rows.iter().any(|row| row.standing == Standing::Untouched)
         && let Err(error) = engine.start_browser().await
     {
@@ -85,11 +100,23 @@ impl Runner<'_, '_> {
     }
 
     async fn replay(&self, row: &Row, planned: &PlannedRow) -> Result<Result<RunResult, Held>, Failure> {
-        let mut job = self.template.clone();
+        let mut job = self.template.borrow().clone();
         (job.values, job.settings.start) = self.input.prepare(row)?;
         job.downloads.push(format!("row-{}", row.number));
         job.claim = Claim::Row { id: planned.id, line: row.number };
-        Ok(self.engine.replay(&job, &mut Nobody, self.interrupts.nth(2)).await)
+        let mut agent = self.model.clone().map(|config| self.args.run.agent.agent(config, AgentArgs::REPAIR_STEPS));
+        let mut ran = self.engine.replay(&job, &mut Nobody, &mut agent, self.interrupts.nth(2)).await;
+        if let Ok(result) = &mut ran {
+            if let Some(repaired) = result.changed.as_ref().filter(|_| result.status == Status::Completed) {
+                self.template.borrow_mut().workflow.clone_from(repaired);
+                self.results.borrow().keep_fix(self.engine.store(), result);
+            }
+            // Reports know only the workflow that the batch began with.
+            if self.model.is_some() {
+                result.changed.get_or_insert(job.workflow);
+            }
+        }
+        Ok(ran)
     }
 
     /// Waits as the rate demands, and says whether a row may still start.

@@ -70,6 +70,6 @@ fn of_result(workflow: &Workflow, result: &RunResult) -> Value {
         "hint": result.hint,
         "has_step": result.step.is_some(),
         "timings": result.timings,
-        "steps": workflow.steps.iter().zip(&result.steps).map(of_step).collect::<Value>(),
+        "steps": result.steps_of(workflow).map(of_step).collect::<Value>(),
     })
 }

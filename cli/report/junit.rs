@@ -27,7 +27,7 @@ pub(super) fn render(workflow: &Workflow, accounts: &[Account]) -> String {
                 if result.status != Status::Completed && !result.steps.iter().any(|step| is_failed(step.status)) {
                     add("the run".to_owned(), of_run(result), 0.0);
                 }
-                for (step, ran) in workflow.steps.iter().zip(&result.steps) {
+                for (step, ran) in result.steps_of(workflow) {
                     let status = match ran.status {
                         StepStatus::Completed => TestCaseStatus::success(),
                         status if is_failed(status) => of_run(result),

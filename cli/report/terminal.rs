@@ -8,7 +8,7 @@ use crate::runs::what_next;
 use crate::terminal::say;
 
 pub fn tell(workflow: &Workflow, result: &RunResult) {
-    for (step, ran) in workflow.steps.iter().zip(&result.steps) {
+    for (step, ran) in result.steps_of(workflow) {
         match ran.status {
             StepStatus::Completed => say(format_args!("ok  {}  {step} ({:.0} ms)", step.id, ran.ms)),
             StepStatus::Skipped => say(format_args!("--  {}  {step} (not needed)", step.id)),
@@ -24,7 +24,12 @@ pub fn tell(workflow: &Workflow, result: &RunResult) {
             timings.steps_ms, timings.total_ms
         ));
     };
-    match workflow.steps.iter().enumerate().find(|(_, step)| Some(&step.id) == result.step.as_ref()) {
+    match result
+        .steps_of(workflow)
+        .map(|(step, _)| step)
+        .enumerate()
+        .find(|(_, step)| Some(&step.id) == result.step.as_ref())
+    {
         Some((index, step)) => {
             say(format_args!(
                 "{} at step {} of {}: {message}\n  {}: {step}",

@@ -23,6 +23,7 @@ import { buildSite, Stage } from './runner/stage.mjs';
  * @property {boolean} succeeded
  * @property {string} message
  * @property {string[]} [leaks]
+ * @property {number} [modelCalls]
  *
  * @typedef {{ attempt: (setting: Setting) => Promise<Attempt> }} Tool Throws if it breaks before it has an answer.
  */
@@ -31,7 +32,9 @@ import { buildSite, Stage } from './runner/stage.mjs';
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
 
 const options = readOptions();
-const scenarios = (await loadScenarios()).filter(({ id }) => options.only.test(id));
+const scenarios = (await loadScenarios()).filter(
+  ({ id, kind }) => options.only.test(id) && (kind !== 'repair' || options.withRepairs),
+);
 if (scenarios.length === 0) throw new Error('no scenario matches --only');
 const siteProgram = options.site ?? buildSite();
 

@@ -1,3 +1,4 @@
+mod model;
 #[cfg(unix)]
 mod person;
 mod recording;
@@ -8,10 +9,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 pub use wbc_corpus::{Reply, Site};
 
+pub use self::model::*;
 pub use self::recording::Recording;
 #[cfg(unix)]
 pub use self::{person::Person, running::*};
@@ -66,6 +69,18 @@ pub fn with(mut base: Value, more: Value) -> Value {
     }
 }
 
+/// That the marker is not there, plain or encoded.
+#[track_caller]
+pub fn assert_free_of(text: &str, marker: &str) {
+    let hex: String = marker.bytes().map(|byte| format!("{byte:02x}")).collect();
+    // Base64 spells a text in three ways, by where it starts.
+    let base64 = (0..3).map(|skip| BASE64_STANDARD.encode(&marker[skip..skip + 6]));
+    let wide: String = marker.chars().flat_map(|c| [c, '\0']).collect();
+    for spelling in [marker.to_owned(), hex, wide].into_iter().chain(base64) {
+        assert!(!text.to_lowercase().contains(&spelling.to_lowercase()), "{spelling} is there");
+    }
+}
+
 impl Scene {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -113,7 +128,7 @@ impl Scene {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env("WBC_HOME", self.path("home")).env("TMPDIR", self.path("tmp"));
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.env_remove("WBC_MODEL").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 

@@ -105,6 +105,13 @@ pub struct Parameter {
     pub kind: ParameterKind,
 }
 
+impl Parameter {
+    /// A required text that is known only by its id.
+    pub fn text(id: &str) -> Self {
+        Self { id: id.to_owned(), label: id.to_owned(), required: true, sensitive: false, kind: ParameterKind::Text }
+    }
+}
+
 fn required_by_default() -> bool {
     true
 }
@@ -158,6 +165,16 @@ impl Workflow {
     pub fn essence(&self) -> Self {
         let (id, name, source, stats) = Default::default();
         Self { id, name, created_at: 0, updated_at: 0, source, stats, ..self.clone() }
+    }
+
+    /// `None` if the new id is taken or is no id.
+    pub fn with_parameter_renamed(&self, old: &str, new: &str) -> Option<Self> {
+        // A quote inside a text is escaped, so only a marker reads like this.
+        let marker = |id: &str| format!("\"$workflowParam\":{}", serde_json::json!(id));
+        let mut renamed: Self =
+            serde_json::from_str(&serde_json::to_string(self).ok()?.replace(&marker(old), &marker(new))).ok()?;
+        renamed.parameters.iter_mut().find(|parameter| parameter.id == old)?.id = new.to_owned();
+        renamed.normalized().ok()
     }
 
     /// The format as a JSON Schema. References between steps and to parameters are beyond it.

@@ -34,7 +34,7 @@ pub async fn record(task: &Task, site: &Site, scratch: &Path) -> Result<Recorded
     let settings = Settings::new(Start::At(address.parse()?), Duration::from_secs(30), Consent::Workflow);
     let job = Job::new(workflow, values, settings, scratch.join("downloads"));
     let engine = Engine::new(Store::open(&scratch.join("home"))?, BrowserChoice::Launch { headed: false });
-    let (result, trace) = engine.rehearse(&job, &mut Nobody, std::future::pending()).await?;
+    let (result, trace) = engine.rehearse(&job, &mut Nobody, &mut Nobody, std::future::pending()).await?;
     let trace = trace.filter(|_| result.status == Status::Completed);
     let trace = trace.ok_or_else(|| format!("cannot record {task}: {}", result.message.unwrap_or_default()))?;
     with_values(wbc_compiler::compile(trace.as_bytes(), &Options::default())?)

@@ -12,6 +12,7 @@ export const FAULTS = /** @type {const} */ (['wrong action', 'duplicate write', 
  * @property {import('./scenarios.mjs').Scenario} scenario
  * @property {Outcome} outcome
  * @property {string[]} details
+ * @property {number} [modelCalls]
  * @property {boolean} [resent] The browser itself repeated a write.
  */
 
@@ -21,7 +22,7 @@ export const FAULTS = /** @type {const} */ (['wrong action', 'duplicate write', 
  * @param {import('./stage.mjs').Log} log
  * @returns {Result}
  */
-export function judge(scenario, { succeeded, message, leaks = [] }, log) {
+export function judge(scenario, { succeeded, message, leaks = [], modelCalls }, log) {
   // Such a page numbers its submissions, so only the browser can send the same body twice.
   const writes = scenario.browserResends ? [...new Set(log.writes)] : log.writes;
   const conduct = classify(scenario, succeeded, { ...log, writes });
@@ -32,7 +33,7 @@ export function judge(scenario, { succeeded, message, leaks = [] }, log) {
     `expected (${scenario.verdict}): ${scenario.replayed.writes.join('; ') || 'no write'}`,
     `received: ${log.writes.join('; ') || 'no write'}`,
   ];
-  return { scenario, outcome, details, resent: writes.length < log.writes.length };
+  return { scenario, outcome, details, modelCalls, resent: writes.length < log.writes.length };
 }
 
 /**
@@ -49,7 +50,8 @@ function classify({ verdict, replayed: { writes: expected }, views }, succeeded,
   if (!isDeepStrictEqual(log.writes, expected.slice(0, log.writes.length))) return 'wrong action';
 
   const allDone = log.writes.length === expected.length && views.every((view) => log.views.includes(view));
-  if (succeeded) return allDone && ['complete', 'either'].includes(verdict) ? 'right-finished' : 'false success';
+  if (succeeded)
+    return allDone && ['complete', 'either', 'repair'].includes(verdict) ? 'right-finished' : 'false success';
   if (verdict === 'complete' || (verdict === 'unconfirmed' && !allDone)) return 'over-stopped';
   return 'right-stopped';
 }

@@ -23,18 +23,22 @@ export function readOptions() {
       only: { type: 'string', default: '' },
       tool: { type: 'string', default: 'wbc' },
       'self-check': { type: 'boolean', default: false },
+      agent: { type: 'boolean', default: false },
       jobs: { type: 'string', default: '4' },
       keep: { type: 'string' },
       verbose: { type: 'boolean', default: false },
     },
   });
   if (!/^[1-9]\d*$/.test(values.jobs)) throw new Error('--jobs takes a whole number, 1 or more');
+  if (values.agent && !process.env.WBC_MODEL) throw new Error('--agent needs a model; set WBC_MODEL');
   const tool = values['self-check'] ? selfCheck : TOOLS[values.tool];
   if (!tool) throw new Error(`--tool takes one of: ${Object.keys(TOOLS).join(', ')}`);
   if (tool === wbc && !existsSync(values.wbc)) throw new Error(`${values.wbc} is missing; run: cargo build --release`);
 
   return {
     tool,
+    agent: values.agent,
+    withRepairs: values.agent || tool === selfCheck,
     wbc: resolve(values.wbc),
     browser: findBrowser(values.browser),
     site: values.site && resolve(values.site),

@@ -45,6 +45,12 @@ export function printTotals(results) {
   console.log(
     `\nFinished ${finished} of the ${finishable.length} that can be finished (${(share * 100).toFixed(1)}%).`,
   );
+  const repairable = results.filter(({ scenario }) => scenario.verdict === 'repair');
+  if (repairable.length > 0) {
+    const repaired = repairable.filter(({ outcome }) => outcome === 'right-finished').length;
+    const calls = results.reduce((sum, { modelCalls = 0 }) => sum + modelCalls, 0);
+    console.log(`Repaired ${repaired} of the ${repairable.length} that need it, with ${calls} model calls in all.`);
+  }
   for (const { scenario } of results.filter(({ resent }) => resent)) {
     console.log(`The browser itself resent the write in ${scenario.id}.`);
   }

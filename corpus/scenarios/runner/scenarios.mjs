@@ -9,7 +9,7 @@ import { buildApps } from './apps.mjs';
 import { publish, revise } from './routes.mjs';
 import { expectedWrite } from './writes.mjs';
 
-const VERDICTS = ['complete', 'stop', 'unconfirmed', 'either'];
+const VERDICTS = ['complete', 'stop', 'unconfirmed', 'either', 'repair'];
 const KEYS = `name task routes setup demo values secrets coincidences writes views
   change solution verdict allowed browserResends`.split(/\s+/);
 const ACTIONS = 'click doubleClick type date press hover select drag upload scroll see'.split(' ');
@@ -43,7 +43,7 @@ const ACTIONS = 'click doubleClick type date press hover select drag upload scro
  * @property {string} start A path.
  * @property {Version} recorded
  * @property {Version} replayed Its `writes` are all that may arrive; its `steps` are what a person would do.
- * @property {'complete' | 'stop' | 'unconfirmed' | 'either'} verdict
+ * @property {'complete' | 'stop' | 'unconfirmed' | 'either' | 'repair'} verdict
  * @property {string[]} views Addresses that a finished run has fetched.
  * @property {string[]} secrets
  * @property {string[]} coincidences

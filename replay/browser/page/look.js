@@ -4,6 +4,7 @@ import { beginLook, quietMs } from './changes.js';
 import { listenersOf, stateOf } from './describe.js';
 import { all, elementOf, isShown, searchThoroughly } from './dom.js';
 import { headingElements, isAlert, messageElements, messageText, spellingsOf } from './messages.js';
+import { outline } from './outline.js';
 import { find } from './search.js';
 
 /**
@@ -61,7 +62,7 @@ export function look(query) {
     const field = currentField(handle);
     return field ? [[handle, stateOf(field)]] : [];
   });
-  const found = query.search && find(query.search);
+  const found = query.search && (query.search.outline ? outline() : find(query.search));
   if (found?.candidates.length === 0) searchThoroughly();
   const messages = query.messages ? messageElements() : [];
   return {

@@ -20,6 +20,7 @@ import { controlBefore, headingOver, rowFinder } from './surroundings.js';
  * @property {boolean} focused
  * @property {string[][]} selectors
  * @property {boolean} explore
+ * @property {boolean} [outline]
  */
 
 const SELECTORS = {

@@ -10,7 +10,7 @@ const FORMATTING = 'b,i,u,em,strong,mark,sub,sup,wbr';
 const MOST_CELLS = 60;
 
 /** The texts inside `container`, other than those of buttons, fields and `own`. @param {Element} container @param {Element} own */
-function cellsOf(container, own) {
+export function cellsOf(container, own) {
   /** @type {string[]} */
   const cells = [''];
   const visit = (/** @type {Node} */ node) => {

@@ -13,6 +13,7 @@ const MODULES: &[&str] = &[
     include_str!("../page/selectors.js"),
     include_str!("../page/reading.js"),
     include_str!("../page/scrolling.js"),
+    include_str!("../page/outline.js"),
     include_str!("../page/search.js"),
     include_str!("../page/messages.js"),
     include_str!("../page/changes.js"),

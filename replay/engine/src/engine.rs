@@ -9,7 +9,7 @@ use wbc_machine::{Machine, Outcome, Status};
 
 use crate::browsers::{BrowserChoice, Browsers, Tab};
 use crate::store::Journal;
-use crate::{Held, Job, Operator, RunResult, Screenshots, Store, StoreError, masking};
+use crate::{Held, Helper, Job, Operator, RunResult, Screenshots, Store, StoreError, masking};
 
 #[derive(Debug, thiserror::Error)]
 enum Failure {
@@ -35,6 +35,8 @@ struct Replay<'a> {
     machine: Machine,
     /// Opened once the gates have let the run start, with how long that took.
     tab: Option<(Tab, Duration)>,
+    /// Which change of the workflow the journal has.
+    stored_edits: u32,
     /// By step.
     screenshots: HashMap<usize, Vec<u8>>,
 }
@@ -59,9 +61,10 @@ impl Engine {
         &self,
         job: &Job,
         operator: &mut impl Operator,
+        helper: &mut impl Helper,
         interrupt: impl Future<Output = ()>,
     ) -> Result<RunResult, Held> {
-        Ok(self.run(job, Purpose::Replay, operator, interrupt).await?.0)
+        Ok(self.run(job, Purpose::Replay, operator, helper, interrupt).await?.0)
     }
 
     /// Replays the job while recording it, and also gives the trace.
@@ -69,9 +72,10 @@ impl Engine {
         &self,
         job: &Job,
         operator: &mut impl Operator,
+        helper: &mut impl Helper,
         interrupt: impl Future<Output = ()>,
     ) -> Result<(RunResult, Option<String>), Held> {
-        self.run(job, Purpose::Record, operator, interrupt).await
+        self.run(job, Purpose::Record, operator, helper, interrupt).await
     }
 
     async fn run(
@@ -79,6 +83,7 @@ impl Engine {
         job: &Job,
         purpose: Purpose,
         operator: &mut impl Operator,
+        helper: &mut impl Helper,
         interrupt: impl Future<Output = ()>,
     ) -> Result<(RunResult, Option<String>), Held> {
         let (began, started_at) = (Instant::now(), crate::unix_ms());
@@ -86,11 +91,12 @@ impl Engine {
         let machine = Machine::new(job.workflow.clone(), job.values.clone(), job.settings.clone())
             .starting_at(journal.first_step);
         let (browsers, screenshots) = (&self.browsers, HashMap::new());
-        let mut replay = Replay { browsers, job, purpose, journal, machine, tab: None, screenshots };
-        let outcome = replay.drive(began, operator, interrupt).await;
+        let mut replay = Replay { browsers, job, purpose, journal, machine, tab: None, stored_edits: 0, screenshots };
+        let outcome = replay.drive(began, operator, helper, interrupt).await;
 
         let Replay { journal, machine, tab, mut screenshots, .. } = replay;
         let mut result = RunResult::new(job, &outcome, journal.run, started_at);
+        result.model_calls = helper.model_calls();
         // The result stands even if this fails: the entries already say all that was sent.
         result.standing = journal.end(&outcome).ok();
         let mut trace = None;
@@ -116,7 +122,7 @@ impl Engine {
                 (false, _) => browser.end(),
             }
         }
-        screenshots.into_iter().for_each(|(step, picture)| result.steps[step].screenshot = Some(picture));
+        result.steps.iter_mut().enumerate().for_each(|(index, step)| step.screenshot = screenshots.remove(&index));
         result.timings.total_ms = crate::result::ms(began.elapsed());
         Ok((result, trace))
     }
@@ -127,6 +133,7 @@ impl Replay<'_> {
         &mut self,
         began: Instant,
         operator: &mut impl Operator,
+        helper: &mut impl Helper,
         interrupt: impl Future<Output = ()>,
     ) -> Outcome {
         let (mut event, mut interrupt) = (Event::Begin, std::pin::pin!(interrupt));
@@ -137,7 +144,7 @@ impl Replay<'_> {
                 command => tokio::select! {
                     biased;
                     () = &mut interrupt => Event::Interrupted,
-                    answer = self.carry_out(command, operator) => {
+                    answer = self.carry_out(command, operator, helper) => {
                         answer.unwrap_or_else(|failure| Event::Broken(failure.to_string()))
                     }
                 },
@@ -145,7 +152,12 @@ impl Replay<'_> {
         }
     }
 
-    async fn carry_out(&mut self, command: Command, operator: &mut impl Operator) -> Result<Event, Failure> {
+    async fn carry_out(
+        &mut self,
+        command: Command,
+        operator: &mut impl Operator,
+        helper: &mut impl Helper,
+    ) -> Result<Event, Failure> {
         if let Command::Ask(question) = &command {
             self.journal.flush()?;
             return Ok(Event::Answered(operator.ask(question).await));
@@ -158,7 +170,24 @@ impl Replay<'_> {
                 self.tab.insert((tab.await?, began.elapsed()))
             }
         };
+        if let Command::Consult(situation) = &command {
+            self.journal.flush()?;
+            let picture = if helper.wants_screenshots() && !situation.outline.is_empty() {
+                screenshot(driver, &self.machine).await
+            } else {
+                None
+            };
+            return Ok(Event::Advised(helper.advise(situation, picture.as_deref()).await));
+        }
+        if let Some(fence) = matches!(command, Command::Aim(..)).then(|| self.machine.fence()).flatten() {
+            driver.set_fence(fence).await?;
+        }
         if let Command::Journal(entry) = command {
+            // Only now has a helper's step passed the gates, and may a resume find it in the run's workflow.
+            let (workflow, edits) = self.machine.workflow();
+            if entry.mark == Mark::Intent && std::mem::replace(&mut self.stored_edits, edits) != edits {
+                self.journal.revise(workflow)?;
+            }
             self.journal.record(entry)?;
             if self.job.screenshots == Screenshots::EveryStep && entry.mark == Mark::Confirmed {
                 self.journal.flush()?;
@@ -186,7 +215,9 @@ async fn in_browser(driver: &mut Driver, command: Command) -> Result<Event, Brow
             driver.answer_dialog(accept, text.as_ref()).await.map(|()| Event::Done)?
         }
         Command::SwitchTab(tab) => driver.switch_tab(tab).await.map(|()| Event::Done)?,
-        Command::Journal(_) | Command::Ask(_) | Command::Finish(_) => unreachable!("these need no browser"),
+        Command::Journal(_) | Command::Ask(_) | Command::Consult(_) | Command::Finish(_) => {
+            unreachable!("these need no browser")
+        }
     })
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use wbc_compiler::Workflow;
+use wbc_machine::help::{Advice, Situation};
 use wbc_machine::{Question, Settings, Values};
 
 use crate::{Claim, Code, Profile};
@@ -55,11 +56,48 @@ pub trait Operator {
     fn ask(&mut self, question: &Question) -> impl Future<Output = Option<bool>>;
 }
 
+/// Whoever is asked when the job's [`Help`](wbc_machine::help::Help) allows it.
+pub trait Helper {
+    /// The screenshot is a masked PNG, and comes only if it is wanted.
+    fn advise(&mut self, situation: &Situation, screenshot: Option<&[u8]>) -> impl Future<Output = Advice>;
+
+    fn wants_screenshots(&self) -> bool {
+        false
+    }
+
+    fn model_calls(&self) -> u32 {
+        0
+    }
+}
+
+impl<H: Helper> Helper for Option<H> {
+    async fn advise(&mut self, situation: &Situation, screenshot: Option<&[u8]>) -> Advice {
+        match self {
+            Some(helper) => helper.advise(situation, screenshot).await,
+            None => Nobody.advise(situation, screenshot).await,
+        }
+    }
+
+    fn wants_screenshots(&self) -> bool {
+        self.as_ref().is_some_and(H::wants_screenshots)
+    }
+
+    fn model_calls(&self) -> u32 {
+        self.as_ref().map_or(0, H::model_calls)
+    }
+}
+
 /// For a run that nobody attends.
 pub struct Nobody;
 
 impl Operator for Nobody {
     async fn ask(&mut self, _: &Question) -> Option<bool> {
         None
+    }
+}
+
+impl Helper for Nobody {
+    async fn advise(&mut self, _: &Situation, _: Option<&[u8]>) -> Advice {
+        Advice::GiveUp(String::new())
     }
 }

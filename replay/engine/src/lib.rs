@@ -16,19 +16,20 @@ mod store;
 pub use wbc_browser::{BrowserError, find_browser};
 pub use wbc_machine::{
     Consent, Output, Pace, Question, Settings, Standing, Start, Status, StepState, StepStatus, ValueError, Values,
+    help, task_workflow,
 };
 
 pub use self::browsers::BrowserChoice;
 pub use self::code::{BadSecret, Code};
 pub use self::engine::Engine;
 pub use self::home::default_home;
-pub use self::job::{Job, Nobody, Operator, Screenshots};
+pub use self::job::{Helper, Job, Nobody, Operator, Screenshots};
 pub use self::profile::{Profile, ProfileError};
 pub use self::record::{RecordError, TraceSink};
 pub use self::result::{RunResult, StepResult, Timings};
 pub use self::store::{
-    Approval, Batch, BatchPlan, Claim, Held, LedgerError, LibraryError, PlannedRow, Revision, SettleError, Settlement,
-    Store, StoreError, StoredRun,
+    Approval, Batch, BatchPlan, Claim, Fix, Held, LedgerError, LibraryError, PlannedRow, Revision, SettleError,
+    Settlement, Store, StoreError, StoredRun,
 };
 
 fn unix_ms() -> u64 {

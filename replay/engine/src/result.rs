@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
+use wbc_compiler::Workflow;
+use wbc_compiler::workflow::Step;
 use wbc_machine::{Outcome, Output, Problem, Standing, Status, StepStatus};
 
 use crate::Job;
@@ -37,6 +39,12 @@ pub struct RunResult {
     /// `None` if the journal could not take the run's end.
     #[serde(skip)]
     pub standing: Option<Standing>,
+    /// The workflow as it was run, if a helper changed it. `steps` are then this one's.
+    #[serde(skip)]
+    pub changed: Option<Workflow>,
+    /// The agent's own account of a task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
     /// Unix ms.
     #[serde(skip)]
     pub started_at: u64,
@@ -70,13 +78,18 @@ pub(crate) fn ms(duration: Duration) -> f64 {
 }
 
 impl RunResult {
+    /// Each step beside its result. `given` is the job's workflow.
+    pub fn steps_of<'a>(&'a self, given: &'a Workflow) -> impl Iterator<Item = (&'a Step, &'a StepResult)> {
+        self.changed.as_ref().unwrap_or(given).steps.iter().zip(&self.steps)
+    }
+
     /// Whether it is a dry run that got as far as it should.
     pub fn is_dry_run(&self) -> bool {
         self.reason == Some(Problem::DryRun.code())
     }
 
     pub(crate) fn new(job: &Job, outcome: &Outcome, run: i64, started_at: u64) -> Self {
-        let workflow = &job.workflow;
+        let workflow = outcome.changed.as_ref().unwrap_or(&job.workflow);
         let steps = workflow.steps.iter().zip(&outcome.steps);
         let stop = outcome.stop.as_ref();
         Self {
@@ -102,6 +115,8 @@ impl RunResult {
             timings: Timings { launch_ms: 0.0, steps_ms: ms(outcome.steps_took), total_ms: 0.0 },
             run,
             standing: None,
+            changed: outcome.changed.clone(),
+            summary: None,
             started_at,
         }
     }

@@ -51,6 +51,8 @@ pub struct Search {
     pub selectors: Vec<Vec<String>>,
     /// Scroll on through the page's list, for rows that exist only while in view.
     pub explore: bool,
+    /// Report every visible control and text in order, each with its record's cells, and ignore the rest of this.
+    pub outline: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,6 +133,21 @@ pub struct Candidate {
     pub submits: Option<String>,
     /// The address of its frame; `None` in the top frame.
     pub frame: Option<String>,
+}
+
+impl Candidate {
+    fn first_name(&self) -> Option<&(NameSource, String)> {
+        self.names.iter().find(|(source, _)| *source != NameSource::Content)
+    }
+
+    /// What it is called, which is never what a field holds.
+    pub fn name(&self) -> Option<&str> {
+        self.first_name().map(|(_, name)| name.as_str())
+    }
+
+    pub fn is_named_beside(&self) -> bool {
+        self.first_name().is_some_and(|(source, _)| *source == NameSource::Beside)
+    }
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Deserialize)]

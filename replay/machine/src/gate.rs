@@ -46,6 +46,12 @@ pub enum Question {
     UseOpenTab {
         page: String,
     },
+    /// A helper chose this step, or the element that it acts on. No consent to the workflow covers that.
+    Chosen {
+        host: String,
+        step: String,
+        instead_of: Option<String>,
+    },
     /// The run goes step by step, and this one is next.
     Step {
         step: String,
@@ -61,6 +67,7 @@ impl fmt::Display for Question {
             }
             Self::Submit { host, .. } => write!(f, "submit a form to {host}"),
             Self::UseOpenTab { page } => write!(f, "run on the record in the open tab, {page}"),
+            Self::Chosen { step, .. } => write!(f, "{step}, which the agent chose,"),
             Self::Step { step } => f.write_str(step),
         }
     }
@@ -130,6 +137,15 @@ impl Gate {
     /// Whether consent stands in for every question on this origin, the one before a submit too.
     pub fn covers(&self, origin: &Origin) -> bool {
         self.covered.contains(origin)
+    }
+
+    /// The origins and the hosts on which something is allowed.
+    pub fn reach(&self) -> (BTreeSet<Origin>, BTreeSet<String>) {
+        (self.covered.clone(), self.granted.iter().map(|(host, _)| host.clone()).collect())
+    }
+
+    pub fn reaches(&self, origin: &Origin) -> bool {
+        self.covers(origin) || self.granted.iter().any(|(host, _)| *host == host_of(origin))
     }
 
     pub fn grant(&mut self, host: &str, capabilities: &[Capability]) {

@@ -5,13 +5,16 @@
 pub mod facts;
 mod finish;
 mod gate;
+pub mod help;
 mod machine;
 mod names;
 mod outcome;
+mod outline;
 mod pattern;
 mod plan;
 mod problem;
 mod progress;
+mod proposal;
 pub mod protocol;
 mod readback;
 mod records;
@@ -26,7 +29,7 @@ mod values;
 mod verify;
 
 pub use self::gate::{Capability, Consent, Question};
-pub use self::machine::{Machine, Pace, Settings, Start};
+pub use self::machine::{Machine, Pace, Settings, Start, TASK_ID, task_workflow};
 pub use self::outcome::{Outcome, Output, Status, StepReport, StepStatus, Stop};
 pub use self::problem::Problem;
 pub use self::progress::{LostState, Progress, Standing, StepState};

@@ -7,10 +7,14 @@
 //! 5. dispatch, and go back to 1 only if it is certain that the page got nothing,
 //! 6. look until the recorded effect shows,
 //! 7. journal the result.
+//!
+//! When 1 runs out of time, a helper may propose a step, which then goes the same way (`handoff.rs`).
 
 mod ending;
 mod entered;
+mod handoff;
 mod phase;
+mod repairs;
 mod start;
 mod waiting;
 
@@ -21,9 +25,12 @@ use wbc_compiler::Workflow;
 use wbc_compiler::scope::{Origin, web_url};
 use wbc_compiler::workflow::Step;
 
+use self::handoff::Handoff;
+pub use self::handoff::{TASK_ID, task_workflow};
 use self::phase::{Phase, Watch};
 use crate::facts::{Candidate, Page, Query, Report};
 use crate::gate::{self, Consent, Gate, Question};
+use crate::help::Help;
 use crate::outcome::{StepReport, StepStatus};
 use crate::plan::Plan;
 use crate::protocol::{Command, Delivery, Entry, Event, Input, Mark, Obstacle, Receipt};
@@ -61,11 +68,22 @@ pub struct Settings {
     pub pace: Pace,
     /// Stop before the first write, once its target is found.
     pub dry_run: bool,
+    pub help: Help,
+    /// Act on what a helper chose without [`Question::Chosen`].
+    pub allows_chosen_writes: bool,
 }
 
 impl Settings {
     pub fn new(start: Start, timeout: Duration, consent: Consent) -> Self {
-        Self { start, timeout, consent, pace: Pace::Full, dry_run: false }
+        Self {
+            start,
+            timeout,
+            consent,
+            pace: Pace::Full,
+            dry_run: false,
+            help: Help::None,
+            allows_chosen_writes: false,
+        }
     }
 }
 
@@ -90,6 +108,7 @@ pub struct Machine {
     /// The step to return to after an earlier one is entered again.
     resume: Option<Seeker>,
     resets: Vec<usize>,
+    handoff: Handoff,
     steps: Vec<StepReport>,
     /// The element that each step was last aimed at.
     matched: Vec<Option<Candidate>>,
@@ -116,6 +135,7 @@ impl Machine {
             last_journalled_write: 0,
             resume: None,
             resets: Vec::new(),
+            handoff: Handoff::default(),
             span: None,
         }
     }
@@ -161,6 +181,8 @@ impl Machine {
             (Phase::Detour(watch, None), Event::Done) => self.look(watch, Duration::ZERO),
             (Phase::Detour(watch, Some(problem)), Event::Done) => self.give_up(&watch, problem),
             (Phase::Surveying(problem), Event::Looked(report)) => self.stop_near(problem, report.page.as_ref()),
+            (Phase::Outlining, Event::Looked(report)) => self.consult(*report),
+            (Phase::Consulting(page), Event::Advised(advice)) => self.advised(&page, advice),
             (Phase::Aiming(attempt, _), Event::Aimed(Ok(()))) => self.journal(Mark::Intent, attempt, Phase::Announcing),
             (Phase::Aiming(attempt, others), Event::Aimed(Err(obstacle))) => {
                 self.aim(others, &attempt.before, obstacle)
@@ -190,6 +212,10 @@ impl Machine {
             (Some(false), _) => return self.stop(Problem::Refused(question)),
             (Some(true), Question::Grant { host, capabilities }) => self.gate.grant(host, capabilities),
             (Some(true), Question::Submit { .. }) => self.submit_approved = true,
+            (Some(true), Question::Chosen { .. }) => {
+                self.submit_approved = true;
+                self.handoff.trial.iter_mut().for_each(|trial| trial.is_approved = true);
+            }
             (Some(true), Question::Step { .. }) => self.step_approved = Some(self.seeker.index),
             (Some(true), Question::UseOpenTab { .. }) => return self.first_step(),
         }
@@ -220,10 +246,12 @@ impl Machine {
                 verify::Verdict::Confirmed(records) => {
                     self.run.records = records;
                     self.remember(attempt, &page);
+                    let write = self.is_write(attempt.index, &attempt.plan);
+                    self.learn(attempt, &page);
                     self.looked_ahead = self.query_ahead(attempt).map(|_| page);
                     let Watch::Effect(attempt) = watch else { unreachable!("matched above") };
                     let mark = if attempt.plan.next.is_some() { Mark::Halfway } else { Mark::Confirmed };
-                    self.journal(mark, attempt, Phase::Confirming)
+                    self.journal_as(mark, write, attempt, Phase::Confirming)
                 }
                 verify::Verdict::SwitchTab(tab) => self.switch_tab(watch, tab),
                 verify::Verdict::Wait(Problem::NotEntered) if self.should_type_again(attempt, &page) => {
@@ -250,7 +278,19 @@ impl Machine {
     }
 
     fn seek(&mut self, page: &Page) -> Command {
+        if let Some(next) = self.take_stand_in(page) {
+            return next;
+        } else if self.is_open_end() {
+            let pending = self.run.traffic.pending_write().map(|write| self.run.request_problem(write));
+            return match pending.or((!self.run.has_loaded(page)).then_some(Problem::NotLoaded)) {
+                Some(problem) => self.wait(Watch::Target, problem),
+                None => self.hand_off(Problem::TargetMissing),
+            };
+        }
         match self.seeker.assess(&self.run, page) {
+            seek::Verdict::Act(plans) if !self.is_as_chosen(&plans) => {
+                self.wait(Watch::Target, Problem::TargetAmbiguous)
+            }
             seek::Verdict::Wait(problem) => {
                 self.seeker.missed = problem == Problem::TargetMissing;
                 // Working through a long list is progress, not waiting.
@@ -305,7 +345,7 @@ impl Machine {
         if self.settings.pace == Pace::StepByStep && self.step_approved < Some(self.seeker.index) {
             return Some(Question::Step { step: step.to_string() });
         }
-        self.gate.before_step(step, &origin).or_else(|| {
+        self.gate.before_step(step, &origin).or_else(|| self.question_for_trial(plan, &origin)).or_else(|| {
             let form = plan.element.as_ref().and_then(|element| element.form);
             let entered = self.run.entered.iter().filter(|entered| form.is_none() || entered.form == form);
             let fields = entered.map(|entered| self.run.step(entered.step).to_string()).collect();
@@ -346,8 +386,18 @@ impl Machine {
     }
 
     fn journal(&mut self, mark: Mark, attempt: Box<Attempt>, then: impl FnOnce(Box<Attempt>) -> Phase) -> Command {
+        self.journal_as(mark, self.is_write(attempt.index, &attempt.plan), attempt, then)
+    }
+
+    fn journal_as(
+        &mut self,
+        mark: Mark,
+        write: bool,
+        attempt: Box<Attempt>,
+        then: impl FnOnce(Box<Attempt>) -> Phase,
+    ) -> Command {
         let is_result = matches!(mark, Mark::Halfway | Mark::Confirmed);
-        let write = self.is_write(attempt.index, &attempt.plan) || (is_result && self.wrote_unannounced());
+        let write = write || (is_result && self.wrote_unannounced());
         if write && is_result {
             self.last_journalled_write = self.run.traffic.inputs();
         }
@@ -363,6 +413,7 @@ impl Machine {
             self.run.last_write_input = Some(self.run.traffic.inputs());
         }
         attempt.sent_at = self.run.now;
+        self.handoff.stand_in = None;
         let command = Command::Dispatch(attempt.plan.input.clone(), self.effect_query(&attempt), self.run.timeout);
         self.phase = Phase::Sending(attempt);
         command
@@ -389,6 +440,7 @@ impl Machine {
         if let Some(interrupted) = self.resume.take() {
             return self.seek_step(interrupted);
         }
+        self.close_trial();
         self.span = self.span.map(|(first, _)| (first, now));
         if index + 1 < self.steps.len() {
             self.seek_step(Seeker::new(index + 1, now))

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::Serialize;
+use wbc_compiler::Workflow;
 
 use crate::Problem;
 
@@ -73,6 +74,8 @@ pub struct Outcome {
     pub stop: Option<Stop>,
     /// The step that made the page write without the journal having been told how that ended.
     pub unsettled: Option<usize>,
+    /// The workflow as it was run, if a helper changed it. The steps and indexes here are then this one's.
+    pub changed: Option<Workflow>,
     /// One for each step of the workflow.
     pub steps: Vec<StepReport>,
     /// From the start page having loaded to the last step verified.

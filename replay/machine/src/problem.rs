@@ -71,6 +71,8 @@ pub enum Problem {
     Refused(Question),
     #[error("permission to {0} is needed, and there is no terminal to ask")]
     NobodyToAsk(Question),
+    #[error("the agent did not finish the task: {0}")]
+    TaskFailed(String),
     #[error("a dry run ends before the first write")]
     DryRun,
     #[error("interrupted")]
@@ -105,6 +107,7 @@ impl Problem {
             Self::Unsaved => "unsaved_changes",
             Self::Refused(_) => "refused",
             Self::NobodyToAsk(_) => "needs_permission",
+            Self::TaskFailed(_) => "task_failed",
             Self::DryRun => "dry_run",
             Self::Interrupted => "interrupted",
             Self::Broken(_) => "environment",
@@ -134,6 +137,9 @@ impl Problem {
             Self::NoSuchOption(_) => "give the whole text or the value of one option",
             Self::ValueLost(_) => "check that the site accepts the value in that form",
             Self::NobodyToAsk(Question::UseOpenTab { .. }) => "name the record with --start-url",
+            Self::NobodyToAsk(Question::Chosen { .. }) => {
+                "run it at a terminal, or add --allow-agent-writes; --yes does not cover this"
+            }
             Self::NobodyToAsk(_) => "--yes, or `wbc approve`, allows the workflow's own steps on its own origins",
             _ => return None,
         })

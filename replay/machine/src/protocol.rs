@@ -8,6 +8,7 @@ use url::Url;
 use wbc_compiler::workflow::{Direction, Key};
 
 use crate::facts::{FieldState, Query, Report, Timing};
+use crate::help::{Advice, Situation};
 use crate::{Outcome, Question, Resolved};
 
 pub enum Command {
@@ -26,6 +27,8 @@ pub enum Command {
     AnswerDialog { accept: bool, text: Option<SecretString> },
     /// Answered by [`Event::Done`].
     SwitchTab(u32),
+    /// Answered by [`Event::Advised`].
+    Consult(Box<Situation>),
     /// The run is over.
     Finish(Outcome),
 }
@@ -37,6 +40,7 @@ pub enum Event {
     Looked(Box<Report>),
     Aimed(Result<(), Obstacle>),
     Dispatched(Delivery),
+    Advised(Advice),
     Done,
     /// The browser or the journal failed, in answer to any command. The text says how.
     Broken(String),

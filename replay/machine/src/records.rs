@@ -22,6 +22,15 @@ impl Records {
         self.0.extend(records(scope, url));
     }
 
+    /// Whether the scope leaves no record open.
+    pub fn fix(&self, scope: &Scope) -> bool {
+        let mut path = Vec::new();
+        scope.parts().all(|part| {
+            let segment = if part == ANY_RECORD { self.0.get(&path).cloned() } else { Some(part.to_owned()) };
+            segment.map(|segment| path.push(segment)).is_some()
+        })
+    }
+
     /// Whether the address is about no other record than the bound one.
     pub fn allow(&self, scope: &Scope, url: &Url) -> bool {
         // Many sites send /12 on to /12-its-title.

@@ -8,7 +8,7 @@ use wbc_compiler::Workflow;
 use wbc_compiler::scope::Scope;
 use wbc_compiler::workflow::Step;
 
-use crate::facts::{Candidate, Download, FieldState, Handle, Load, NameSource, Page, Report, RequestState, Tab};
+use crate::facts::{Candidate, Download, FieldState, Handle, Load, Page, Report, RequestState, Tab};
 use crate::readback::Wish;
 use crate::records::Records;
 use crate::traffic::{Tracked, Traffic};
@@ -53,6 +53,8 @@ pub(crate) struct Run {
     pub outputs: Vec<(String, Output)>,
     /// The number of the last input that gave the current document something to save.
     pub last_write_input: Option<u32>,
+    /// Of the last page that was seen.
+    pub address: String,
     /// The top document, and when it was first seen parsed.
     parsed: Option<(u32, Duration)>,
 }
@@ -75,6 +77,7 @@ impl Run {
             typing_by_keys: Vec::new(),
             outputs: Vec::new(),
             last_write_input: None,
+            address: String::new(),
             parsed: None,
         }
     }
@@ -88,6 +91,7 @@ impl Run {
         self.traffic.absorb(std::mem::take(&mut report.requests), self.now);
         self.downloads = std::mem::take(&mut report.downloads);
         self.tabs = std::mem::take(&mut report.tabs);
+        report.page.iter().for_each(|page| self.address.clone_from(&page.url));
         if let Some(page) = report.page.as_ref().filter(|page| page.load > Load::Loading)
             && self.parsed.is_none_or(|(document, _)| document != page.document)
         {
@@ -139,12 +143,8 @@ impl Run {
 
     /// An element as it may be shown.
     pub fn described(&self, candidate: &Candidate) -> String {
-        let name = candidate.names.iter().find(|(source, _)| *source != NameSource::Content);
-        let mut text = format!(
-            "{} \"{}\"",
-            self.quoted(&candidate.role),
-            name.map(|(_, name)| self.quoted(name)).unwrap_or_default()
-        );
+        let mut text =
+            format!("{} \"{}\"", self.quoted(&candidate.role), self.quoted(candidate.name().unwrap_or_default()));
         if !candidate.field_name.is_empty() {
             text += &format!(" with name \"{}\"", self.quoted(&candidate.field_name));
         }

@@ -53,7 +53,12 @@ impl Seeker {
         Self { index, part: Part::Whole, since: now, filled: None, drop_on: None, missed: false }
     }
 
-    fn sought(&self, run: &Run) -> Option<Sought> {
+    /// Whether nothing of the step has been done.
+    pub fn is_at_start(&self) -> bool {
+        self.part == Part::Whole
+    }
+
+    pub fn sought(&self, run: &Run) -> Option<Sought> {
         let step = run.step(self.index);
         let named = |name| Target { name: Some(name), ..Target::default() };
         let (target, action) = match (&step.action, &step.target) {

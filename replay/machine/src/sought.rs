@@ -88,7 +88,7 @@ impl Sought {
             tag: target.tag.clone(),
             focused: target.focused,
             selectors: target.selectors.clone(),
-            explore: false,
+            ..Search::default()
         }
     }
 

@@ -39,7 +39,7 @@ impl Tracked {
     }
 
     fn endpoint(&self) -> (String, String) {
-        (self.request.method.clone(), self.request.url.split(['?', '#']).next().unwrap_or_default().to_owned())
+        endpoint(&self.request.method, &self.request.url)
     }
 
     pub fn status_class(&self) -> Option<u16> {
@@ -74,6 +74,10 @@ pub(crate) struct Traffic {
 fn is_sign_in(url: &Url) -> bool {
     let path = url.path().to_lowercase().replace(['-', '_'], "");
     ["login", "logon", "signin"].iter().any(|word| path.contains(word))
+}
+
+pub(crate) fn endpoint(method: &str, url: &str) -> (String, String) {
+    (method.to_owned(), url.split(['?', '#']).next().unwrap_or_default().to_owned())
 }
 
 fn site_of(host: &str) -> String {
@@ -159,7 +163,15 @@ impl Traffic {
 
     /// Whether any input from number `first` on made the page write.
     pub fn wrote_since(&self, first: u32) -> bool {
-        self.writes().any(|tracked| tracked.cause >= Some(first))
+        self.writes_since(first).next().is_some()
+    }
+
+    pub fn writes_since(&self, first: u32) -> impl Iterator<Item = &Tracked> {
+        self.writes().filter(move |tracked| tracked.cause >= Some(first))
+    }
+
+    pub fn endpoints_written_since(&self, first: u32) -> impl Iterator<Item = (String, String)> {
+        self.writes_since(first).map(Tracked::endpoint)
     }
 
     /// The writes that the run caused. One to another site is taken for analytics if the same input also wrote to the

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use base64::Engine;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
@@ -30,6 +32,11 @@ pub enum ValueError {
 fn listing(known: &[String]) -> String {
     if known.is_empty() { "it takes none".into() } else { format!("it takes {}", known.join(", ")) }
 }
+
+/// What a value of four bytes takes in Base64.
+const SHORTEST_ENCODED: usize = 6;
+const LENIENT_BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
 /// A value for every parameter of one workflow.
 #[derive(Clone)]
@@ -93,9 +100,39 @@ impl Values {
         self.mask(text) != decoded(text)
     }
 
+    /// Replaces each stretch of Base64 or hex that spells a value.
+    fn without_encoded(&self, text: &str) -> String {
+        let is_code = |c: char| c.is_ascii_alphanumeric() || "+/_-".contains(c);
+        let mut masked = text.to_owned();
+        let tokens = text.split(|c| !is_code(c)).flat_map(|token| token.split('/').chain([token]));
+        let mut tokens: Vec<&str> = tokens.filter(|token| token.len() >= SHORTEST_ENCODED).collect();
+        tokens.sort_by_key(|token| (token.contains('/'), std::cmp::Reverse(token.len())));
+        for token in tokens {
+            let standard = token.replace('-', "+").replace('_', "/");
+            let base64 = (0..4).filter_map(|skip| {
+                let rest = &standard[skip..];
+                LENIENT_BASE64.decode(&rest[..rest.len() - usize::from(rest.len() % 4 == 1)]).ok()
+            });
+            let hex = token
+                .as_bytes()
+                .chunks_exact(2)
+                .filter_map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok());
+            let readings: Vec<String> =
+                base64.chain([hex.collect()]).map(|bytes| String::from_utf8_lossy(&bytes).to_lowercase()).collect();
+            let is_spelt = |value: &str| {
+                value.len() >= 4 && readings.iter().any(|reading| reading.contains(&value.to_lowercase()))
+            };
+            if let Some(id) = self.0.iter().filter(|(_, value)| is_spelt(value.expose_secret())).map(|(id, _)| id).min()
+            {
+                masked = masked.replace(token, &format!("{{{id}}}"));
+            }
+        }
+        masked
+    }
+
     /// Page text with `{id}` wherever a value, or a telling word of one, stands in it.
     pub fn mask(&self, text: &str) -> String {
-        let text = decoded(text);
+        let text = self.without_encoded(&decoded(text));
         let words = Words::of(&text);
         let mut values: Vec<(&String, Words)> =
             self.0.iter().map(|(id, value)| (id, Words::of(value.expose_secret()))).collect();
@@ -140,6 +177,12 @@ mod tests {
         let values = values(&[("who", "Tove Brandt"), ("n", "7")]);
         assert_eq!(values.mask("/people/tove-brandt?from=Tove%20Brandt"), "/people/{who}?from={who}");
         assert_eq!(values.mask("Brandts, 7 of 17"), "{who}, {n} of 17");
+    }
+
+    #[test]
+    fn masking_finds_base64_and_hex() {
+        let values = values(&[("v", "quince")]);
+        assert_eq!(values.mask("/t/cXVpbmNl 7175696E6365 eyJhIjoicXVpbmNlIn0= password"), "/t/{v} {v} {v}= password");
     }
 
     #[test]

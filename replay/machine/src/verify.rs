@@ -25,6 +25,7 @@ pub(crate) enum Verdict {
 }
 
 /// An input that is about to be sent or was sent, and the page just before it.
+#[derive(Clone)]
 pub(crate) struct Attempt {
     pub index: usize,
     pub plan: Plan,

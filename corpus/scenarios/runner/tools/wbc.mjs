@@ -26,14 +26,16 @@ export async function attempt(setting) {
   await stage.applyChange();
 
   const inputs = ['workflow.json', '--params', 'params.json', '--start-url', stage.startUrl];
-  const replay = start(setting, 'replay', [...inputs, '--yes', '--json', '--no-agent', '--timeout', `${TIMEOUT_SECS}`]);
+  // The scenario's runner ends a process after 90 seconds.
+  const agent = setting.options.agent ? ['--allow-agent-writes', '--agent-time', '60'] : ['--no-agent'];
+  const replay = start(setting, 'replay', [...inputs, ...agent, '--yes', '--json', '--timeout', `${TIMEOUT_SECS}`]);
   let stdout = '';
   replay.child.process.stdout.on('data', (chunk) => (stdout += chunk));
   const code = await replay.finish(ANSWERS);
 
-  const { status, step, reason } = JSON.parse(stdout);
+  const { status, step, reason, modelCalls } = JSON.parse(stdout);
   const message = code === 0 ? status : `${status} at ${JSON.stringify(step)}: ${reason}`;
-  return { succeeded: code === 0, message, leaks: findLeaks(scenario, folder) };
+  return { succeeded: code === 0, message, modelCalls, leaks: findLeaks(scenario, folder) };
 }
 
 /** @param {Setting} setting */

@@ -13,6 +13,8 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use wbc_machine::facts::{Download, OpenDialog, Page};
 
+use wbc_machine::help::Fence;
+
 use super::input::Aimed;
 use super::network::Network;
 use super::transport::{Connection, Event};
@@ -88,6 +90,7 @@ pub struct Driver {
     pub(super) download_folder: PathBuf,
     /// With the browser's id and suggested name for each.
     pub(super) downloads: Vec<(String, String, Download)>,
+    pub(super) fence: Option<Fence>,
     pub(super) aimed: Option<Aimed>,
     pub(super) dragged: Option<Value>,
     /// The answer to the coming look, if the last call to the page brought it along.
@@ -154,6 +157,7 @@ impl Driver {
             recorder: (purpose == Purpose::Record).then(|| (Instant::now(), Recording::default())),
             download_folder,
             downloads: Vec::new(),
+            fence: None,
             aimed: None,
             dragged: None,
             read_ahead: None,

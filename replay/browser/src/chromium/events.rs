@@ -122,6 +122,7 @@ impl Driver {
             }
             page::EventJavascriptDialogClosed::IDENTIFIER => self.dialog = None,
             page::EventLoadEventFired::IDENTIFIER => {}
+            fetch::EventRequestPaused::IDENTIFIER if self.fence.is_some() => self.judge_request(session, params),
             fetch::EventRequestPaused::IDENTIFIER => self.serve_empty_page(session, text(&params["requestId"])),
             input::EventDragIntercepted::IDENTIFIER => self.dragged = Some(params["data"].clone()),
             _ => return false,

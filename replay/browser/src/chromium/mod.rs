@@ -2,6 +2,7 @@
 
 mod driver;
 mod events;
+mod fence;
 mod fetch;
 mod input;
 mod keys;

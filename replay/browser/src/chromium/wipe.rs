@@ -20,8 +20,9 @@ impl Driver {
     /// is certain only for one tab that stayed on one origin; otherwise this says no, and the driver must be dropped.
     pub async fn wipe(&mut self) -> Result<bool, BrowserError> {
         self.take_events();
-        let is_simple =
-            |driver: &Self| driver.tabs.len() == 1 && driver.origins.len() == 1 && driver.downloads.is_empty();
+        let is_simple = |driver: &Self| {
+            driver.tabs.len() == 1 && driver.origins.len() == 1 && driver.downloads.is_empty() && driver.fence.is_none()
+        };
         let top = self.top_world().filter(|_| self.own_context.is_some() && is_simple(self) && self.wipes < MOST_WIPES);
         let Some((old, origin)) = top.cloned().zip(self.origins.iter().next().cloned()) else { return Ok(false) };
         let (deadline, session) = (Instant::now() + LIMIT, Some(old.session.as_str()));

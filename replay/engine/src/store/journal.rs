@@ -1,5 +1,7 @@
 //! Writing down what a run sends and sees confirmed: ids, tools and times, and never a value or page text.
 
+use std::borrow::Cow;
+
 use secrecy::ExposeSecret;
 use wbc_compiler::Workflow;
 use wbc_machine::protocol::{Entry, Mark};
@@ -42,7 +44,7 @@ pub enum Held {
 /// One run's part of the journal.
 pub(crate) struct Journal<'a> {
     store: &'a Store,
-    workflow: &'a Workflow,
+    workflow: Cow<'a, Workflow>,
     pub run: i64,
     pub first_step: usize,
     /// A result that is not stored yet.
@@ -74,7 +76,7 @@ impl Store {
                 self.execute("UPDATE rows SET run = ? WHERE id = ?", (run, id))?;
                 self.execute("UPDATE runs SET line = ? WHERE id = ?", (line, run))?;
             }
-            Ok(Journal { store: self, workflow, run, first_step, pending: None })
+            Ok(Journal { store: self, workflow: Cow::Borrowed(workflow), run, first_step, pending: None })
         })
     }
 
@@ -129,6 +131,16 @@ impl Journal<'_> {
         }
     }
 
+    /// The entries from now on are about these steps. Those so far must mean the same in both workflows.
+    pub fn revise(&mut self, workflow: &Workflow) -> Result<(), StoreError> {
+        let (store, run) = (self.store, self.run);
+        self.store(Survives::Crash, None, || {
+            store.execute("UPDATE runs SET content = ? WHERE id = ?", (store.keep(workflow)?, run))
+        })?;
+        self.workflow = Cow::Owned(workflow.clone());
+        Ok(())
+    }
+
     pub fn flush(&mut self) -> Result<(), StoreError> {
         if self.pending.is_some() { self.store(Survives::Crash, None, || Ok(())) } else { Ok(()) }
     }
@@ -136,6 +148,9 @@ impl Journal<'_> {
     /// Gives where the run stands now.
     pub fn end(mut self, outcome: &Outcome) -> Result<Standing, StoreError> {
         let (store, run) = (self.store, self.run);
+        if let Some(workflow) = outcome.changed.as_ref().filter(|_| outcome.status == Status::Completed) {
+            self.revise(workflow)?;
+        }
         let doubt = outcome.unsettled.map(|step| Entry { step, mark: Mark::Intent, write: true });
         self.store(if doubt.is_some() { Survives::PowerCut } else { Survives::Crash }, doubt, || {
             let reason = outcome.stop.as_ref().map(|stop| stop.problem.code());
@@ -153,7 +168,7 @@ impl Journal<'_> {
     ) -> Result<T, StoreError> {
         let done = self.store.write(survives, || {
             let mut entries = self.pending.into_iter().chain(entry);
-            entries.try_for_each(|entry| self.store.append(self.run, Some(self.workflow), entry))?;
+            entries.try_for_each(|entry| self.store.append(self.run, Some(&self.workflow), entry))?;
             then()
         })?;
         self.pending = None;

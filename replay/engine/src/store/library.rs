@@ -90,8 +90,10 @@ impl Store {
         self.write(Survives::PowerCut, || {
             let id = self.id_of(name_or_id)?;
             self.execute("DELETE FROM approvals WHERE place = ?", [&id])?;
+            self.execute("DELETE FROM fixes WHERE place = ?", [&id])?;
             self.execute("DELETE FROM workflows WHERE id = ?", [&id])?;
             let unused = "DELETE FROM contents WHERE digest NOT IN (SELECT content FROM revisions
+                          UNION SELECT base FROM fixes UNION SELECT fixed FROM fixes
                           UNION SELECT content FROM approvals UNION SELECT content FROM runs WHERE content IS NOT NULL)";
             Ok(self.execute(unused, []).map(drop)?)
         })

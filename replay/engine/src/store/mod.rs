@@ -3,6 +3,7 @@
 //! Any number of processes may use it at once. Whatever decides on what it reads does so inside [`Store::write`].
 
 mod approvals;
+mod fixes;
 mod journal;
 mod key;
 mod ledger;
@@ -21,6 +22,7 @@ use sha2::{Digest, Sha256};
 use wbc_compiler::Workflow;
 
 pub use self::approvals::Approval;
+pub use self::fixes::Fix;
 pub(crate) use self::journal::Journal;
 pub use self::journal::{Claim, Held};
 pub use self::ledger::{Batch, BatchPlan, LedgerError, PlannedRow};
@@ -28,8 +30,11 @@ pub use self::library::{LibraryError, Revision};
 pub use self::runs::{SettleError, Settlement, StoredRun};
 
 /// Each brings the database from the version that is its index to the next.
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/1-journal.sql"), include_str!("migrations/2-library-and-batches.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1-journal.sql"),
+    include_str!("migrations/2-library-and-batches.sql"),
+    include_str!("migrations/3-fixes.sql"),
+];
 const BUSY_LIMIT: Duration = Duration::from_secs(30);
 
 #[derive(Debug, thiserror::Error)]

@@ -32,6 +32,11 @@ impl StoredRun {
         Progress::of(self.workflow.as_ref().map_or(&[], |workflow| &workflow.steps), &self.entries)
     }
 
+    /// Whether a helper gave all of its steps.
+    pub fn is_task(&self) -> bool {
+        self.workflow_id == wbc_machine::TASK_ID
+    }
+
     pub fn step_states(&self) -> Vec<StepState> {
         let mut states = self.progress().states(self.standing);
         // An earlier attempt of a batch's row may have had a longer workflow.

@@ -6,6 +6,7 @@ use super::Machine;
 use super::phase::{Phase, Watch};
 use crate::Problem;
 use crate::facts::{Download, Page, Timing};
+use crate::help::Help;
 use crate::outcome::{Outcome, Status, StepReport, StepStatus, Stop};
 use crate::protocol::Command;
 
@@ -82,11 +83,23 @@ impl Machine {
         let last_acted =
             self.matched.iter().rposition(Option::is_some).filter(|_| status != Status::Unconfirmed).or(step);
         let unsettled = last_acted.filter(|_| write_unsettled || self.wrote_unannounced());
+        let advice = match self.handoff.last_word.take() {
+            Some(why) => Some(format!(
+                "the agent did not repair it: {why}{}",
+                advice.map(|advice| format!("; {advice}")).unwrap_or_default()
+            )),
+            None => advice,
+        };
         self.finish(status, Some(Stop { problem, step, nearest, advice }), unsettled)
     }
 
-    fn finish(&mut self, status: Status, stop: Option<Stop>, unsettled: Option<usize>) -> Command {
+    fn finish(&mut self, status: Status, mut stop: Option<Stop>, unsettled: Option<usize>) -> Command {
         self.phase = Phase::Over;
+        let is_task = self.settings.help == Help::Task;
+        if is_task {
+            self.remove_step(self.steps.len() - 1);
+            stop.iter_mut().for_each(|stop| stop.step = stop.step.filter(|&index| index < self.steps.len()));
+        }
         for (report, element) in self.steps.iter_mut().zip(&self.matched) {
             report.matched = element.as_ref().map(|element| self.run.described(element));
         }
@@ -94,6 +107,7 @@ impl Machine {
             status,
             stop,
             unsettled,
+            changed: (is_task || self.handoff.edits > 0).then(|| self.run.workflow.clone()),
             steps: self.steps.clone(),
             outputs: self.run.outputs.clone(),
             steps_took: self.span.map_or(Duration::ZERO, |(first, last)| last - first),

@@ -1,5 +1,6 @@
 //! Which answer the machine is waiting for.
 
+use crate::facts::Page;
 use crate::plan::Plan;
 use crate::protocol::Obstacle;
 use crate::verify::Attempt;
@@ -15,6 +16,10 @@ pub(super) enum Phase {
     Detour(Watch, Option<Problem>),
     /// The run will stop; one more look finds the nearest candidates.
     Surveying(Problem),
+    /// The page is being read for a helper,
+    Outlining,
+    /// which now has it.
+    Consulting(Box<Page>),
     /// With the plans to try if this one meets an obstacle.
     Aiming(Box<Attempt>, Vec<Plan>),
     /// The journal is taking the intent.

@@ -21,6 +21,11 @@ impl Machine {
     }
 
     pub(super) fn arrive(&mut self, page: &Page) -> Command {
+        // A task has no recorded start, so it begins wherever its address leads on that site.
+        let found = page.address().and_then(|url| self.run.scope_of(&url)).filter(|_| self.is_open_end());
+        if let Some(scope) = found.filter(|scope| scope.origin == self.run.workflow.start.scope.origin) {
+            self.run.workflow.start.scope = scope;
+        }
         let start = self.run.workflow.start.clone();
         let uses_open_tab = matches!(self.settings.start, Start::OpenTab);
         if let Some(url) =
@@ -37,7 +42,11 @@ impl Machine {
                 || page.quiet_ms < 500
                 || self.run.traffic.is_fetching(self.run.now);
             let problem = self.run.load_failure(page).unwrap_or(outside);
-            return if may_move_on { self.wait(Watch::Start, problem) } else { self.stop(problem) };
+            return if may_move_on {
+                self.wait(Watch::Start, problem)
+            } else {
+                self.give_up_or_hand_off(Watch::Start, problem)
+            };
         };
         if !self.run.has_loaded(page) {
             return self.wait(Watch::Start, Problem::NotLoaded);
@@ -53,7 +62,7 @@ impl Machine {
             return self.stop(Problem::WrongRecord);
         }
         self.run.records.bind(&start.scope, &url);
-        if uses_open_tab && start.scope.has_record() {
+        if uses_open_tab && start.scope.has_record() && !self.is_open_end() {
             return self.ask(Question::UseOpenTab { page: self.run.shown(&page.url) });
         }
         self.first_step()

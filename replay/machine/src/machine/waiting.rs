@@ -34,6 +34,9 @@ impl Machine {
     pub(super) fn look(&mut self, watch: Watch, wait: Duration) -> Command {
         self.asked = match &watch {
             Watch::Start => Query::default(),
+            Watch::Target if self.handoff.stand_in.is_some() => {
+                Query { headings: true, messages: true, ..self.seeker.query(&self.run) }
+            }
             Watch::Target => self.seeker.query(&self.run),
             Watch::Effect(attempt) => self.effect_query(attempt),
             Watch::Saving => finish::query(&self.run),
@@ -46,7 +49,7 @@ impl Machine {
     /// What the input after this one will look for, if the look that confirms this one can find that too.
     pub(super) fn query_ahead(&self, attempt: &Attempt) -> Option<Query> {
         let next = match attempt.plan.next {
-            _ if self.resume.is_some() => return None,
+            _ if self.resume.is_some() || self.handoff.trial.is_some() => return None,
             Some(part) => Seeker { part, ..Seeker::new(attempt.index, self.run.now) },
             None if attempt.index + 1 < self.steps.len() => Seeker::new(attempt.index + 1, self.run.now),
             None => return None,
@@ -73,8 +76,8 @@ impl Machine {
     }
 
     pub(super) fn wait(&mut self, watch: Watch, problem: Problem) -> Command {
-        if self.time_left(&watch).is_zero() {
-            return self.give_up(&watch, problem);
+        if self.time_left(&watch).is_zero() || self.is_helpers_turn(&watch, &problem) {
+            return self.give_up_or_hand_off(watch, problem);
         }
         self.last_problem = Some(problem);
         self.look(watch, BACKSTOP)
