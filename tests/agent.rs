@@ -230,6 +230,10 @@ fn a_value_that_the_agent_only_found_on_the_page_becomes_a_parameter_too() {
 /// Gives the writes of the replay.
 fn buy_and_replay(searches: bool) -> Vec<String> {
     let scene = Scene::new();
+    let (old, new, shown) = match searches {
+        true => ("thing=teapot", "thing=kettle", "Stoneware {thing}"),
+        false => ("thing=Stoneware teapot", "thing=Enamel kettle", "{thing}"),
+    };
     let model =
         Model::start("gemini", move |asked| match (asked.ref_of("Find a product"), asked.ref_of("Add to basket")) {
             _ if asked.text().contains("Done: click button") => {
@@ -243,15 +247,7 @@ fn buy_and_replay(searches: bool) -> Vec<String> {
             }
             (search, _) => Say::Call("set_field", with(search.unwrap(), json!({"parameter": "thing", "submit": true}))),
         });
-    let task = [
-        "run",
-        "Put a teapot in the basket",
-        "--start-url",
-        &scene.site.url("/catalog"),
-        "--param",
-        "thing=teapot",
-        "-y",
-    ];
+    let task = ["run", "Put a teapot in the basket", "--start-url", &scene.site.url("/catalog"), "--param", old, "-y"];
     model.wbc(&scene, &task).exited(5, ALLOW);
     assert!(scene.writes().is_empty());
     assert_eq!(
