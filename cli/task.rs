@@ -105,7 +105,15 @@ fn save_as(store: &Store, name: &str, trace: &str, given: &Texts) -> Result<(), 
     given.sort_by(|one, other| one.0.cmp(&other.0));
     let mut workflow =
         compile(given.iter().filter(|(_, text)| is_only_found(text)).cloned().collect()).map_err(not_saved)?.workflow;
+    let mut freed = Vec::new();
     for (id, compiled_id) in given.iter().filter_map(|(id, text)| Some((id, typed_as(text)?))) {
+        // Another field may have been given that name.
+        let other = format!("{id}_field");
+        let compiled_id = if freed.contains(&compiled_id) { &format!("{compiled_id}_field") } else { compiled_id };
+        if let Some(renamed) = workflow.with_parameter_renamed(id, &other).filter(|_| compiled_id != id) {
+            workflow = renamed;
+            freed.push(id);
+        }
         workflow = workflow.with_parameter_renamed(compiled_id, id).unwrap_or(workflow);
     }
     let workflow = store.import(workflow)?.workflow;

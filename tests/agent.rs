@@ -84,6 +84,33 @@ fn a_new_consent_banner_is_closed_and_may_be_absent_later() {
 }
 
 #[test]
+fn a_banner_that_reloads_the_page_costs_the_form_nothing() {
+    let late = "<script>if (!sessionStorage.asked) oninput = () => document.body.insertAdjacentHTML('beforeend', `<div role=dialog
+        style='position: fixed; inset: 0'><button onclick='sessionStorage.asked = 1; location.reload()'>Reject all</button></div>`)</script>";
+    let model = Model::start("openai", |asked| asked.click_one_of(&["Reject all"]));
+    assert_heals(&saving(&format!("{FORM}{late}")), &model, &[ALLOW], &[SAVED]);
+}
+
+#[test]
+fn filling_a_renamed_field_counts_as_picking_it() {
+    let model = Model::start("openai", |asked| match asked.ref_of("Remark") {
+        _ if asked.offers("decline") => Say::Call("decline", json!({})),
+        field => Say::Call("set_field", with(field.unwrap(), json!({"parameter": "note"}))),
+    });
+    assert_heals(&saving(&FORM.replace("=Note", "=Remark")), &model, &[ALLOW], &[SAVED]);
+}
+
+#[test]
+fn a_task_whose_form_comes_back_with_an_alert_is_not_completed() {
+    let scene = Scene::of(FORM, &[]);
+    scene.site.post("/save", page(&format!("<p role=alert>Invalid</p>{FORM}")));
+    let model = Model::start("openai", |asked| asked.click_one_of(&["Save"]));
+    model
+        .wbc(&scene, &["run", "Save", "--start-url", &scene.site.url("/p"), "-y", "--json", ALLOW])
+        .ended(4, "rejected_by_page");
+}
+
+#[test]
 fn an_inserted_page_is_passed() {
     let scene = Scene::of("<a href=/news>New note</a>", &[]);
     scene.site.get("/news", page("<h1>What is new</h1><a href=/form>Continue</a>"));

@@ -43,8 +43,11 @@ fn a_file_that_was_sorted_and_extended_sends_only_its_new_rows() {
     assert_eq!(second.rows("row"), [4, 5, 6, 7, 9]);
     assert_eq!(sent(&scene), ["note=007", "note=b", "note=b", "note=b", "note=c"]);
 
-    batch(&scene, "note\nc\n", &["--task", "June"]).exited(0, "1 new");
-    assert_eq!(scene.writes().len(), 6);
+    batch(&scene, "note\nc\nH\u{e9}ron\n", &["--task", "June"]).exited(0, "2 new");
+    batch(&scene, "note\nc\nHe\u{301}ron\n", &["--task", "June"]).exited(0, "0 new");
+    batch(&scene, "note\n007\nc\n", &[]).exited(0, "0 new");
+    batch(&scene, "note\nH\u{e9}ron\n", &[]).refused("sent as \"June\"");
+    assert_eq!(scene.writes().len(), 7);
 }
 
 #[test]
@@ -71,6 +74,7 @@ fn an_edited_row_is_announced_and_a_key_keeps_it_from_being_sent() {
     let scene = Scene::of(TWO_FIELDS, &[fill("Code"), fill("Note"), click("Save")]);
     batch(&scene, "code,note\n1,a\n2,b\n", &[]).succeeded();
     batch(&scene, "code,note\n1,a\n2,edited\n", &["--dry-run"]).exited(3, "lacks 1 row sent earlier");
+    batch(&scene, "code,note\n1,a\n2,edited\n", &["--key", "code"]).refused("this key is new");
     batch(&scene, "code,note\n1,a\n2,b\n", &["--key", "Code"]).exited(0, "0 new, 2 done");
     batch(&scene, "code,note\n1,a\n2,edited\n", &["--key", "code"]).exited(0, "0 new, 2 done");
     batch(&scene, "code,note\n1,edited too\n", &[]).exited(0, "0 new, 1 done");

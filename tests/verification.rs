@@ -138,3 +138,12 @@ fn the_next_step_waits_for_the_page_that_a_slow_answer_brings() {
     scene.replay(&[]).succeeded();
     assert_eq!(scene.writes(), ["POST /one", "POST /two"]);
 }
+
+#[test]
+fn a_form_that_is_loaded_anew_is_filled_again() {
+    let reload = "<script>if (!sessionStorage.once) oninput = () => {
+        document.querySelector('button').disabled = sessionStorage.once = true; setTimeout(() => location.reload(), 200) }</script>";
+    let scene = Scene::of(&format!("{FORM}{reload}"), &[fill("Note"), click("Save")]);
+    scene.replay(&["note=x"]).succeeded();
+    assert_eq!(scene.writes(), ["POST /p note=x"]);
+}

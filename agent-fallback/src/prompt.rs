@@ -55,7 +55,7 @@ pub(crate) fn choice(situation: &Situation, failure: &Failure) -> String {
     let page =
         format!("{}\n{}candidates:\n{}", situation.address, lines(headings).concat(), lines(&failure.near).concat());
     let next = failure.remaining.get(1).map(|step| format!("The step after it: {step}\n")).unwrap_or_default();
-    format!("Failed step: {}\n{next}{}", failure.remaining[0], untrusted(&page))
+    format!("Failed step: {}\nReason: {}\n{next}{}", failure.remaining[0], failure.reason, untrusted(&page))
 }
 
 /// The first message of the loop. `task` has been masked.

@@ -108,6 +108,7 @@ fn plan(store: &Store, located: &Located, input: &Input<'_>, args: &BatchArgs) -
             LedgerError::Store(_) => return Failure::environment(error),
             LedgerError::OtherKey { .. } => format!("put that file back from a backup; {anew}"),
             LedgerError::ColumnGone { .. } => format!("keep that column in the file, as it was; {anew}"),
+            LedgerError::NewKey { .. } => format!("run the earlier file, unedited, once with this --key; {anew}"),
             LedgerError::UnclearTask { task } => format!("to skip them, add --task {}; {anew}", shell_word(task)),
         };
         Failure::usage(error).hint(hint)

@@ -15,6 +15,8 @@ pub const MAX_BYTES: u64 = 128 << 20;
 const MAX_ROWS: usize = 1_000_000;
 const MAX_COLUMNS: usize = 1000;
 const MAX_CELLS: usize = 20_000_000;
+/// Stands for a formula that was saved without its result. No file's text holds it.
+const UNCALCULATED: &str = "\0";
 const SPREADSHEET_ERRORS: &[&str] =
     &["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
 
@@ -57,6 +59,10 @@ pub enum RowsError {
     #[error("row {row}: {column} holds a spreadsheet's error code")]
     ErrorCell { row: u64, column: String },
     #[error(
+        "row {row}: {column} is a formula that was never calculated; open the file in a spreadsheet program and save it"
+    )]
+    Uncalculated { row: u64, column: String },
+    #[error(
         "the file is over the limit of {MAX_ROWS} rows, {MAX_COLUMNS} columns, {MAX_CELLS} cells or {MAX_BYTES} bytes of text"
     )]
     TooLarge,
@@ -96,7 +102,12 @@ pub fn read(bytes: &[u8], fields: &[Field<'_>], format: &Format<'_>) -> Result<T
         text => text.map_err(RowsError::Unreadable)?.replace("\r\n", "\n").replace('\r', "\n"),
     };
     match text.trim_start() {
-        start if start.starts_with('{') => json_lines::read(&text, fields),
+        start
+            if start.starts_with('{')
+                || (!start.starts_with('[') && start.lines().take(3).any(|line| line.starts_with("{\""))) =>
+        {
+            json_lines::read(&text, fields)
+        }
         start if start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) => {
             Err(RowsError::JsonArray)
         }
@@ -161,6 +172,9 @@ fn table(mut rows: Vec<Row>, fields: &[Field<'_>]) -> Result<Table, RowsError> {
             match field {
                 Some(_) if is_rounded(cell) => {
                     return Err(RowsError::Rounded { row: row.number, column: column.clone() });
+                }
+                Some(_) if cell == UNCALCULATED => {
+                    return Err(RowsError::Uncalculated { row: row.number, column: column.clone() });
                 }
                 Some(_) if SPREADSHEET_ERRORS.contains(&cell.as_str()) => {
                     return Err(RowsError::ErrorCell { row: row.number, column: column.clone() });

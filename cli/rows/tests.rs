@@ -116,3 +116,19 @@ fn a_workbook_gives_the_sheet_with_the_header() {
     assert_eq!(table_of(&file).err(), Some(RowsError::SeveralSheets(vec!["Rows".into(), "More".into()])));
     assert_eq!(read(&file, FIELDS, &Format { sheet: Some("rows"), separator: None }).unwrap().rows[1].number, 6);
 }
+
+#[test]
+fn a_merged_cell_counts_for_each_of_its_rows_and_an_uncalculated_formula_for_none() {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    let sheet = workbook
+        .add_worksheet()
+        .write_row(0, 0, ["name", "account_no"])
+        .unwrap()
+        .write_column(1, 1, ["1", "2"])
+        .unwrap();
+    sheet.merge_range(1, 0, 2, 0, "Anvil", &rust_xlsxwriter::Format::new()).unwrap();
+    assert_eq!(values(workbook.save_to_buffer().unwrap()), [["Anvil", "1"], ["Anvil", "2"]]);
+    workbook.worksheet_from_index(0).unwrap().set_formula_result_default("").write_formula(3, 1, "=1+1").unwrap();
+    let error = RowsError::Uncalculated { row: 4, column: "account_no".into() };
+    assert_eq!(table_of(workbook.save_to_buffer().unwrap()).err(), Some(error));
+}

@@ -1,10 +1,11 @@
 //! xlsx, with each cell as it was typed.
 
+use std::collections::HashSet;
 use std::io::Cursor;
 
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{DataRef, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
-use super::{Field, Grid, MAX_COLUMNS, Row, RowsError, header};
+use super::{Field, Grid, MAX_COLUMNS, Row, RowsError, UNCALCULATED, header};
 
 /// A spreadsheet keeps 15 digits of a number, and puts zeros for the rest.
 const LEAST_ROUNDED: f64 = 1e15;
@@ -41,11 +42,20 @@ pub(super) fn read(bytes: &[u8], fields: &[Field<'_>], chosen: Option<&str>) -> 
 }
 
 fn rows_of(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, most: usize) -> Result<Vec<Row>, RowsError> {
+    let (mut formulas, mut reader) = (HashSet::new(), workbook.worksheet_cells_reader(sheet)?);
+    while let Some(cell) = if most == usize::MAX { reader.next_formula()? } else { None } {
+        formulas.extend((!cell.get_value().is_empty()).then(|| cell.get_position()));
+    }
+    drop(reader);
+    let merged = if most == usize::MAX { workbook.merge_cells_by_sheet_name(sheet)? } else { Vec::new() };
     let mut reader = workbook.worksheet_cells_reader(sheet)?;
     let (mut grid, mut number, mut cells) = (Grid::default(), 0, Vec::new());
     while let Some((cell, style)) = reader.next_cell_with_style_id()?.filter(|_| grid.rows.len() < most) {
         let format = reader.styles().get(style).and_then(|style| style.number_format.as_ref());
-        let text = text_of(cell.get_value(), format.map_or("", |format| &format.format_code));
+        let text = match cell.get_value() {
+            DataRef::Empty if formulas.contains(&cell.get_position()) => UNCALCULATED.to_owned(),
+            value => text_of(value, format.map_or("", |format| &format.format_code)),
+        };
         let (row, column) = (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
         if row != number {
             grid.push(std::mem::replace(&mut number, row), std::mem::take(&mut cells))?;
@@ -59,7 +69,23 @@ fn rows_of(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, most: usize) -> Resu
             }
         }
     }
-    grid.push(number, cells).map(|()| grid.rows)
+    grid.push(number, cells)?;
+    merged.iter().for_each(|area| fill_down(&mut grid.rows, area));
+    Ok(grid.rows)
+}
+
+/// A cell that is merged with those below it stands in each of their rows.
+fn fill_down(rows: &mut [Row], area: &Dimensions) {
+    let (top, bottom, column) = (u64::from(area.start.0) + 1, u64::from(area.end.0) + 1, area.start.1 as usize);
+    let first = rows.partition_point(|row| row.number < top);
+    let Some(text) = rows.get(first).filter(|row| row.number == top).and_then(|row| row.cells.get(column).cloned())
+    else {
+        return;
+    };
+    for row in rows[first + 1..].iter_mut().take_while(|row| row.number <= bottom) {
+        row.cells.resize(row.cells.len().max(column + 1), String::new());
+        row.cells[column].clone_from(&text);
+    }
 }
 
 fn text_of(value: &DataRef<'_>, format: &str) -> String {

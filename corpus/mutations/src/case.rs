@@ -34,7 +34,8 @@ impl Case {
 
 fn choose_mutations(task: &Task, random: &mut Random) -> Vec<Mutation> {
     let (_, target) = task.group_and_control();
-    let mut chosen: Vec<_> = Mutation::ALL.into_iter().filter(|each| each.suits(&task.page, target)).collect();
+    let mut chosen: Vec<_> =
+        <Mutation as strum::IntoEnumIterator>::iter().filter(|each| each.suits(&task.page, target)).collect();
     random.shuffle(&mut chosen);
     let mut is_excused = false;
     chosen.retain(|each| !each.excuses_a_stop() || !std::mem::replace(&mut is_excused, true));

@@ -5,7 +5,7 @@ use crate::random::Random;
 
 /// They are applied in this order: restyling first, so that a twin or a decoy looks as the target now does, and damage
 /// last, so that a decoy keeps what the target loses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumIter)]
 pub enum Mutation {
     RegeneratedIds,
     /// Each control takes the id of another.
@@ -35,27 +35,6 @@ pub enum Mutation {
 use Mutation::*;
 
 impl Mutation {
-    pub const ALL: [Self; 18] = [
-        RegeneratedIds,
-        ShiftedIds,
-        Wrappers,
-        RewordedField,
-        Case,
-        Punctuation,
-        Counts,
-        LinkOrButton,
-        LabelToPlaceholder,
-        AddedGroups,
-        Decoy,
-        HiddenTwin,
-        VisibleTwin,
-        Reordered,
-        Removed,
-        Relabelled,
-        LongerLabel,
-        RowRenamed,
-    ];
-
     /// Whether the target is gone or ambiguous afterwards. A page gets one of these at most: a twin whose original is
     /// gone cannot be told from it by anyone.
     pub fn excuses_a_stop(self) -> bool {

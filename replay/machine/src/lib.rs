@@ -21,6 +21,7 @@ mod records;
 mod resolve;
 mod run;
 mod seek;
+mod settings;
 #[cfg(test)]
 mod simulation;
 mod sought;
@@ -29,9 +30,10 @@ mod values;
 mod verify;
 
 pub use self::gate::{Capability, Consent, Question};
-pub use self::machine::{Machine, Pace, Settings, Start, TASK_ID, task_workflow};
+pub use self::machine::{Machine, TASK_ID, task_workflow};
 pub use self::outcome::{Outcome, Output, Status, StepReport, StepStatus, Stop};
 pub use self::problem::Problem;
 pub use self::progress::{LostState, Progress, Standing, StepState};
 pub use self::resolve::Resolved;
+pub use self::settings::{Pace, Settings, Start};
 pub use self::values::{ValueError, Values};

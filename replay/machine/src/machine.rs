@@ -13,6 +13,7 @@
 mod ending;
 mod entered;
 mod handoff;
+mod journalling;
 mod phase;
 mod repairs;
 mod start;
@@ -20,7 +21,6 @@ mod waiting;
 
 use std::time::Duration;
 
-use url::Url;
 use wbc_compiler::Workflow;
 use wbc_compiler::scope::{Origin, web_url};
 use wbc_compiler::workflow::Step;
@@ -29,63 +29,20 @@ use self::handoff::Handoff;
 pub use self::handoff::{TASK_ID, task_workflow};
 use self::phase::{Phase, Watch};
 use crate::facts::{Candidate, Page, Query, Report};
-use crate::gate::{self, Consent, Gate, Question};
+use crate::gate::{self, Gate, Question};
 use crate::help::Help;
 use crate::outcome::{StepReport, StepStatus};
 use crate::plan::Plan;
-use crate::protocol::{Command, Delivery, Entry, Event, Input, Mark, Obstacle, Receipt};
+use crate::protocol::{Command, Delivery, Event, Input, Mark, Obstacle, Receipt};
 use crate::run::{Entered, Run};
 use crate::seek::{self, Seeker};
 use crate::verify::{self, Attempt};
-use crate::{Output, Problem, Values, finish};
+use crate::{Output, Pace, Problem, Settings, Start, Values, finish};
 
 /// How long a sign of failure must last.
 const DOUBT_GRACE: Duration = Duration::from_millis(300);
 /// How long a list may be scrolled through in search of a target.
 const EXPLORING_LIMIT: Duration = Duration::from_secs(120);
-
-#[derive(Clone)]
-pub enum Start {
-    /// Open this address first.
-    At(Url),
-    /// Work in the tab as it is; an empty one is sent to the start page.
-    OpenTab,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pace {
-    Full,
-    /// [`Question::Step`] comes before each step that acts.
-    StepByStep,
-}
-
-#[derive(Clone)]
-pub struct Settings {
-    pub start: Start,
-    /// The longest wait for any one thing: a page, a target, an effect.
-    pub timeout: Duration,
-    pub consent: Consent,
-    pub pace: Pace,
-    /// Stop before the first write, once its target is found.
-    pub dry_run: bool,
-    pub help: Help,
-    /// Act on what a helper chose without [`Question::Chosen`].
-    pub allows_chosen_writes: bool,
-}
-
-impl Settings {
-    pub fn new(start: Start, timeout: Duration, consent: Consent) -> Self {
-        Self {
-            start,
-            timeout,
-            consent,
-            pace: Pace::Full,
-            dry_run: false,
-            help: Help::None,
-            allows_chosen_writes: false,
-        }
-    }
-}
 
 pub struct Machine {
     run: Run,
@@ -144,6 +101,10 @@ impl Machine {
     pub fn starting_at(mut self, index: usize) -> Self {
         self.steps[..index].fill(StepReport::new(StepStatus::DoneBefore, Duration::ZERO));
         self.seeker = Seeker::new(index, Duration::ZERO);
+        if index > 0 {
+            // What those steps wrote, and where to, is not known here, so a helper could not be kept from repeating it.
+            self.settings.help = Help::None;
+        }
         if let Some(scope) = self.run.step(index).scope.clone().filter(|_| index > 0) {
             self.run.workflow.start.scope = scope;
         }
@@ -372,38 +333,6 @@ impl Machine {
         let input = attempt.plan.input.clone();
         self.phase = Phase::Aiming(Box::new(attempt), plans);
         Command::Aim(input, self.run.timeout)
-    }
-
-    /// Typing is a write too where the recording saw the page save it.
-    fn is_write(&self, index: usize, plan: &Plan) -> bool {
-        let expected = &self.run.step(index).expected;
-        (plan.writes && !expected.no_write) || (plan.next.is_none() && !expected.writes.is_empty())
-    }
-
-    /// Whether the page has sent a write for an input that was taken for none.
-    fn wrote_unannounced(&self) -> bool {
-        self.run.traffic.wrote_since(self.last_journalled_write + 1)
-    }
-
-    fn journal(&mut self, mark: Mark, attempt: Box<Attempt>, then: impl FnOnce(Box<Attempt>) -> Phase) -> Command {
-        self.journal_as(mark, self.is_write(attempt.index, &attempt.plan), attempt, then)
-    }
-
-    fn journal_as(
-        &mut self,
-        mark: Mark,
-        write: bool,
-        attempt: Box<Attempt>,
-        then: impl FnOnce(Box<Attempt>) -> Phase,
-    ) -> Command {
-        let is_result = matches!(mark, Mark::Halfway | Mark::Confirmed);
-        let write = write || (is_result && self.wrote_unannounced());
-        if write && is_result {
-            self.last_journalled_write = self.run.traffic.inputs();
-        }
-        let entry = Entry { step: attempt.index, mark, write };
-        self.phase = then(attempt);
-        Command::Journal(entry)
     }
 
     fn dispatch(&mut self, mut attempt: Box<Attempt>) -> Command {

@@ -6,7 +6,7 @@ use wbc_compiler::words::{Words, looks_generated};
 use wbc_compiler::workflow::{Action, Key, Marker, Match, Row, Step, Target, Template};
 
 use crate::facts::{Candidate, Kind, Layer, Page};
-use crate::help::{Deed, Text};
+use crate::help::{Advice, Deed, Text};
 use crate::names::Wanted;
 use crate::outline::Numbers;
 use crate::resolve;
@@ -37,6 +37,8 @@ pub(crate) enum Refusal {
     NoSuchParameter,
     #[error("only a parameter can be typed, by its name")]
     Literal,
+    #[error("a parameter can be typed only alone, not inside other text")]
+    Mixed,
     #[error("an address must be http(s), with no query, fragment, record or value; use a link or a form for those")]
     Address,
     #[error("only the workflow's own checks can say that it is done")]
@@ -97,6 +99,17 @@ impl<'a> Context<'a> {
         near
     }
 
+    /// To enter the failed step's own value into a near element is to pick that element.
+    pub fn as_pick(&self, advice: &Advice) -> Option<Advice> {
+        let action = &self.run.step(self.index).action;
+        let number = match advice {
+            Advice::Do(Deed::Type { element, text: Text::Parameter(id), .. }) if action.typed()?.id == *id => *element,
+            &Advice::Do(Deed::Check(element, checked)) if *action == (Action::SetChecked { checked }) => element,
+            _ => return None,
+        };
+        self.replacement(number).ok().map(|_| Advice::Replace(number))
+    }
+
     /// The failed step, aimed at another element.
     pub fn replacement(&self, number: usize) -> Result<(Step, &'a Candidate), Refusal> {
         let element = self.element(number)?;
@@ -130,6 +143,16 @@ impl<'a> Context<'a> {
                         id
                     }
                     Text::Parameter(_) => return Err(Refusal::NoSuchParameter),
+                    Text::Literal(text)
+                        if self
+                            .run
+                            .workflow
+                            .parameters
+                            .iter()
+                            .any(|parameter| text.contains(&format!("{{{}}}", parameter.id))) =>
+                    {
+                        return Err(Refusal::Mixed);
+                    }
                     Text::Literal(_) if self.is_task => new_id,
                     Text::Literal(_) => return Err(Refusal::Literal),
                 };

@@ -17,6 +17,9 @@ use crate::{Output, Problem, Values};
 /// How long images and other parts may hold up a document whose own markup and scripts are there.
 const LOAD_PATIENCE: Duration = Duration::from_millis(1500);
 
+/// How the id of a step that a helper added begins.
+pub(crate) const ADDED_STEP: &str = "agent_";
+
 /// A field that a step filled, chose in or toggled, and whose form is yet to be sent.
 #[derive(Clone)]
 pub(crate) struct Entered {
@@ -30,6 +33,23 @@ pub(crate) struct Entered {
     pub was_heard: bool,
     /// The number of the input that entered it.
     pub input: u32,
+    /// The top document at the time, and its address.
+    pub page: (u32, String),
+    /// A step that only clears the way has run since.
+    pub was_interrupted: bool,
+}
+
+impl Entered {
+    /// Whether its page was loaded anew with nothing having sent it.
+    pub fn is_lost(&self, run: &Run, page: &Page) -> bool {
+        let (document, address) = &self.page;
+        let path = |address: &'_ str| address.split(['?', '#']).next().map(str::to_owned);
+        *document != page.document
+            && match self.was_interrupted {
+                true => path(address) == path(&page.url),
+                false => *address == page.url && !run.traffic.wrote_since(self.input),
+            }
+    }
 }
 
 pub(crate) struct Run {
@@ -84,6 +104,12 @@ impl Run {
 
     pub fn step(&self, index: usize) -> &Step {
         &self.workflow.steps[index]
+    }
+
+    /// Such a step, like closing a banner, was never meant to take what earlier steps entered.
+    pub fn only_clears_the_way(&self, index: usize) -> bool {
+        let step = self.step(index);
+        self.workflow.id != crate::TASK_ID && (step.optional || step.id.starts_with(ADDED_STEP))
     }
 
     /// Takes in all of a report but its page.

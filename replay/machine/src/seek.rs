@@ -144,6 +144,11 @@ impl Seeker {
         if page.objects_to_closing && leaves_page(step) {
             return Verdict::Wait(Problem::Unsaved);
         }
+        if let Some(lost) = run.entered.iter().find(|entered| may_send_entries(step) && entered.is_lost(run, page))
+            && !run.only_clears_the_way(self.index)
+        {
+            return Verdict::EnterAgain(lost.step);
+        }
         match self.plans(run, step, page) {
             Ok(Verdict::Act(plans)) => self.last_checks(run, page, plans),
             Ok(verdict) => verdict,
@@ -296,6 +301,14 @@ impl Seeker {
         });
         near.into_iter().take(MOST_NEAREST).map(|(candidate, why)| describe(candidate, why)).collect()
     }
+}
+
+fn may_send_entries(step: &Step) -> bool {
+    let presses = matches!(
+        step.action,
+        Action::Click { .. } | Action::ClickAx {} | Action::PressKeys { .. } | Action::SetField { submit: true, .. }
+    );
+    presses && !step.target.as_ref().is_some_and(|target| target.has_role(&["link"]))
 }
 
 fn leaves_page(step: &Step) -> bool {

@@ -12,7 +12,7 @@ use crate::pattern::Pattern;
 use crate::plan::Plan;
 use crate::protocol::{Gesture, Input, Receipt};
 use crate::records::Records;
-use crate::run::Run;
+use crate::run::{ADDED_STEP, Run};
 
 pub(crate) enum Verdict {
     /// With the records that the run is on now.
@@ -288,7 +288,10 @@ impl Attempt {
         let may_be_refused = self.plan.writes
             && (sent || (!has_signs && self.plan.wish.is_none() && !matches!(self.plan.input, Input::Press(_))));
         // Only a recording that watched the writes has also seen every kind of alert on the page that followed.
-        if (!same_page && expected.writes.is_empty()) || !may_be_refused || expected.alerts {
+        // An added step has no recording. A form that comes straight back from its write is taken for a refusal.
+        let came_back =
+            step.id.starts_with(ADDED_STEP) && run.traffic.arrival().is_some_and(|arrival| arrival.is_write());
+        if (!same_page && !came_back && expected.writes.is_empty()) || !may_be_refused || expected.alerts {
             return None;
         }
         let is_recorded = |alert: &&String| {

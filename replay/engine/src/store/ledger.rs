@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 
+use unicode_normalization::UnicodeNormalization;
 use wbc_compiler::Workflow;
 use wbc_machine::{Problem, Standing};
 
@@ -51,10 +52,12 @@ pub enum LedgerError {
     OtherKey { task: String, file: PathBuf },
     #[error("earlier rows of \"{task}\" were told apart by the column \"{column}\", which this file lacks")]
     ColumnGone { task: String, column: String },
-    #[error(
-        "some of these rows were sent as \"{task}\" by a similar workflow, and it is unclear whether this one does the same"
-    )]
+    #[error("some of these rows were sent as \"{task}\" and it is unclear whether this batch continues that")]
     UnclearTask { task: String },
+    #[error(
+        "this key is new to \"{task}\", and {absent} of its earlier rows are edited or missing here, so they could be sent again"
+    )]
+    NewKey { task: String, absent: usize },
 }
 
 /// A task's rows for one site, as one set of key columns identifies them.
@@ -70,12 +73,6 @@ impl Store {
         let site = self.key()?.tag([batch.site]);
         self.write(Survives::Crash, || {
             let (task, unsure) = self.task_of(batch)?;
-            for other in unsure {
-                let found = self.recognise(batch, &self.indexes(&other, site)?)?;
-                if self.count_sent(found.into_iter().flatten())? > 0 {
-                    return Err(LedgerError::UnclearTask { task: other.name });
-                }
-            }
             let mut key = batch.key.to_vec();
             key.sort();
             let columns = serde_json::json!(key).to_string();
@@ -93,11 +90,25 @@ impl Store {
                 self.execute("INSERT OR IGNORE INTO row_identities VALUES (?, ?, ?, ?)", (own.id, site, id, identity))?;
                 rows.push(self.planned(id)?);
             }
+            let is_to_send = |row: &PlannedRow| row.standing == Standing::Untouched;
+            for other in unsure {
+                let found = self.recognise(batch, &self.indexes(&other, site)?)?.into_iter().zip(&rows);
+                if self.count_sent(found.filter_map(|(found, row)| found.filter(|_| is_to_send(row))))? > 0 {
+                    return Err(LedgerError::UnclearTask { task: other.name });
+                }
+            }
             let mut absent = row_ids(&indexes);
             for row in &rows {
                 absent.remove(&row.id);
             }
-            Ok(BatchPlan { task: task.name, rows, absent: self.count_sent(absent)? })
+            let absent = self.count_sent(absent)?;
+            // Only an unedited row can be given its identity under a key that leaves columns out.
+            let is_narrowed =
+                |index: &Index| !index.rows.is_empty() && index.columns.iter().any(|column| !key.contains(column));
+            if absent > 0 && own.rows.is_empty() && indexes.iter().any(is_narrowed) && rows.iter().any(is_to_send) {
+                return Err(LedgerError::NewKey { task: task.name, absent });
+            }
+            Ok(BatchPlan { task: task.name, rows, absent })
         })
     }
 
@@ -153,8 +164,10 @@ impl Store {
         let places: Option<Vec<usize>> =
             columns.iter().map(|column| batch.columns.iter().position(|has| has == column)).collect();
         let key = self.key()?;
+        // Systems differ in how they save an accent.
+        let tag = |cells: Vec<String>| key.tag(cells.iter().map(String::as_str));
         let tags = |places: Vec<usize>| {
-            batch.rows.iter().map(|row| key.tag(places.iter().map(|&place| &*row[place]))).collect()
+            batch.rows.iter().map(|row| tag(places.iter().map(|&place| row[place].nfc().collect()).collect())).collect()
         };
         Ok(places.map(tags))
     }

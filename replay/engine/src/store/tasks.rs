@@ -12,20 +12,27 @@ pub(super) struct Task {
 impl Store {
     /// The batch's task, and the tasks that it may be a continuation of although that is not certain.
     ///
-    /// A workflow continues the task of one with the same steps, or with two of the same place, id and name.
+    /// A workflow continues the first task of one with the same steps, or with two of the same place, id and name.
     pub(super) fn task_of(&self, batch: &Batch<'_>) -> Result<(Task, Vec<Task>), LedgerError> {
         let workflow = batch.workflow;
         let steps = content(&workflow.essence()).1;
         let likeness = "SELECT task, tasks.name, 2 * (content = ?1) + (place = ?2) + (workflow_id = ?3 AND ?3 != '')
                         + (task_workflows.name = ?4) AS signs
-                        FROM task_workflows JOIN tasks ON tasks.id = task WHERE signs > 0 ORDER BY task_workflows.rowid DESC";
+                        FROM task_workflows JOIN tasks ON tasks.id = task WHERE signs > 0 ORDER BY task";
         let signs = (&steps, batch.place, &workflow.id, &workflow.name);
         let related =
             self.all(likeness, signs, |row| Ok((Task { id: row.get(0)?, name: row.get(1)? }, row.get::<_, u8>(2)?)))?;
         let certain = related.iter().find(|(_, signs)| *signs >= 2).map(|(task, _)| task.clone());
         let (task, unsure) = match (batch.task, certain) {
             (Some(name), _) => (self.task_named(name)?.map_or_else(|| self.new_task(name), Ok)?, Vec::new()),
-            (None, Some(task)) => (task, Vec::new()),
+            (None, Some(task)) => {
+                let others = related
+                    .into_iter()
+                    .filter(|(other, signs)| *signs >= 2 && *other != task)
+                    .map(|(other, _)| other)
+                    .collect();
+                (task, others)
+            }
             (None, None) => {
                 let name = free_name(&workflow.name, |name| Ok(self.task_named(name)?.is_some()))?;
                 (self.new_task(&name)?, related.into_iter().map(|(task, _)| task).collect())

@@ -20,6 +20,10 @@ impl Machine {
         if run.downloads.len() > attempt.downloads_before {
             run.downloaded_by.insert(id.clone(), attempt.downloads_before);
         }
+        let sends_form = plan.submits && plan.element.as_ref().is_some_and(|element| element.submits.is_some());
+        if run.only_clears_the_way(attempt.index) && plan.wish.is_none() && !sends_form {
+            return run.entered.iter_mut().for_each(|entered| entered.was_interrupted = true);
+        }
         // What this input changed in other fields, as a radio button does in its group, the recording changed too.
         let was_intact =
             |entered: &Entered| attempt.before.field(entered.field).is_some_and(|state| entered.wish.is_met_by(state));
@@ -42,6 +46,8 @@ impl Machine {
                     before,
                     was_heard: element.listeners == Listeners::Near,
                     input: run.traffic.inputs(),
+                    page: (page.document, page.url.clone()),
+                    was_interrupted: false,
                 });
                 run.forms.extend(form.map(|form| (id, form)));
             }

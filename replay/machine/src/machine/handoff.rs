@@ -179,7 +179,9 @@ impl Machine {
         if self.handoff.is_blindfolded {
             page.candidates.clear();
         }
-        let near = self.context(&page).near().into_iter().cloned().collect::<Vec<Candidate>>();
+        // A target that is only covered needs no other in its place.
+        let is_there = self.handoff.problem == Some(Problem::TargetBlocked(Obstacle::Covered));
+        let near: Vec<Candidate> = self.context(&page).near().into_iter().filter(|_| !is_there).cloned().collect();
         let (run, handoff, index) = (&self.run, &mut self.handoff, self.seeker.index);
         let outline = handoff.numbers.outline(run, &page);
         let failure = (self.settings.help == Help::Repair).then(|| Failure {
@@ -206,6 +208,7 @@ impl Machine {
 
     pub(super) fn advised(&mut self, page: &Page, advice: Advice) -> Command {
         let context = self.context(page);
+        let advice = context.as_pick(&advice).unwrap_or(advice);
         let new_id = self.id_for_literal(&advice);
         let is_near = |element: Option<&Candidate>| {
             element.is_some_and(|element| context.near().iter().any(|near| near.handle == element.handle))

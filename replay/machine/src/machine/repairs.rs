@@ -14,6 +14,7 @@ use crate::help::Help;
 use crate::outcome::{StepReport, StepStatus};
 use crate::proposal::Written;
 use crate::protocol::{Command, Gesture, Input, Mark};
+use crate::run::ADDED_STEP;
 use crate::seek::Seeker;
 use crate::verify::{Attempt, Verdict};
 
@@ -24,7 +25,7 @@ impl Machine {
             self.run.workflow.steps[index] = step;
         } else {
             let is_free = |id: &String| self.run.workflow.steps.iter().all(|step| step.id != *id);
-            step.id = (1..).map(|number| format!("agent_{number}")).find(is_free).unwrap_or_default();
+            step.id = (1..).map(|number| format!("{ADDED_STEP}{number}")).find(is_free).unwrap_or_default();
             step.scope = step.scope.filter(|_| !self.handoff.is_blindfolded);
             self.handoff.added.push(step.id.clone());
             self.run.workflow.steps.insert(index, step);
@@ -132,6 +133,7 @@ impl Machine {
         let step = &mut self.run.workflow.steps[index];
         (step.id, step.expected, step.optional) = (id, expected, false);
         self.run.records = records;
+        self.run.entered.clear();
         self.handoff.edits += 1;
         self.seeker = Seeker::new(index, self.run.now);
         Some(self.step_done())
@@ -174,7 +176,7 @@ impl Machine {
             .workflow
             .steps
             .get(attempt.index + 1)
-            .is_some_and(|next| next.scope.is_some() && next.scope == expected.page);
+            .is_some_and(|next| expected.page.is_some() && (next.scope.is_none() || next.scope == expected.page));
         let has_moved = run.address != attempt.before.url && run.address.starts_with("http");
         self.settings.help == Help::Repair
             && matches!(problem, Problem::WrongDestination { .. })
@@ -185,6 +187,7 @@ impl Machine {
     pub(super) fn take_detour(&mut self, attempt: Box<Attempt>, problem: Problem) -> Command {
         let link = attempt.plan.element.as_ref().and_then(|element| web_url(element.href.as_deref()?));
         let page = web_url(&self.run.address).and_then(|url| self.run.scope_of(&url));
+        self.run.workflow.steps[attempt.index + 1].scope = self.run.step(attempt.index).expected.page.clone();
         let expected = &mut self.run.workflow.steps[attempt.index].expected;
         if let Some((family, link)) = expected.page.as_ref().zip(link) {
             self.run.records.bind(family, &link);
