@@ -128,7 +128,8 @@ fn a_merged_cell_counts_for_each_of_its_rows_and_an_uncalculated_formula_for_non
         .unwrap();
     sheet.merge_range(1, 0, 2, 0, "Anvil", &rust_xlsxwriter::Format::new()).unwrap();
     assert_eq!(values(workbook.save_to_buffer().unwrap()), [["Anvil", "1"], ["Anvil", "2"]]);
-    workbook.worksheet_from_index(0).unwrap().set_formula_result_default("").write_formula(3, 1, "=1+1").unwrap();
-    let error = RowsError::Uncalculated { row: 4, column: "account_no".into() };
-    assert_eq!(table_of(workbook.save_to_buffer().unwrap()).err(), Some(error));
+
+    // openpyxl wrote this one, with `=1+1` in B2.
+    let error = RowsError::Uncalculated { row: 2, column: "account_no".into() };
+    assert_eq!(table_of(include_bytes!("uncalculated.xlsx")).err(), Some(error));
 }

@@ -38,9 +38,10 @@ function isMoving(element) {
   });
 }
 
-/** A point where `accepts` passes what is on top, after scrolling if need be. @param {Element} part @param {(hit: Element) => unknown} accepts */
-function pointOn(part, accepts) {
+/** A point where `accepts` passes what is on top, after scrolling if need be. @param {Element} part @param {(hit: Element) => unknown} accepts @param {boolean} scrolls */
+function pointOn(part, accepts, scrolls) {
   for (const block of /** @type {(ScrollLogicalPosition | null)[]} */ ([null, 'center', 'end', 'start'])) {
+    if (block && !scrolls) break;
     if (block) part.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
     const box = boxOf(part) ?? new DOMRect();
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
@@ -54,8 +55,8 @@ function pointOn(part, accepts) {
   return undefined;
 }
 
-/** @param {Element} element @param {Gesture} gesture */
-function reach(element, gesture) {
+/** @param {Element} element @param {Gesture} gesture @param {boolean} scrolls */
+function reach(element, gesture, scrolls) {
   const parts = visiblePartsOf(element);
   const points = ['click', 'hover', 'drag', 'drop'].includes(gesture);
   const accepts = (/** @type {Element} */ part) => (/** @type {Element} */ hit) => {
@@ -79,7 +80,7 @@ function reach(element, gesture) {
     );
   };
   for (const part of parts) {
-    const point = pointOn(part, accepts(part));
+    const point = pointOn(part, accepts(part), scrolls);
     if (point) return isMoving(part) && points ? 'moving' : point;
   }
   return parts.length ? 'covered' : 'hidden';
@@ -99,7 +100,7 @@ function takeFocus(element, gesture) {
 }
 
 /** Checks the element, scrolls to it and arms the guard. Sends nothing. @param {{ node: number }} handle @param {Gesture} gesture */
-export function aim(handle, gesture) {
+export function aim(handle, gesture, scrolls = true) {
   guard.claimed = true;
   const element = elementOf(handle);
   const types = gesture === 'replace' || gesture === 'append';
@@ -112,7 +113,7 @@ export function aim(handle, gesture) {
   )
     return { obstacle: 'disabled' };
   if (types && element.hasAttribute('readonly')) return { obstacle: 'readOnly' };
-  const point = gesture === 'touch' ? { x: 0, y: 0 } : reach(element, gesture);
+  const point = gesture === 'touch' ? { x: 0, y: 0 } : reach(element, gesture, scrolls);
   if (typeof point === 'string') return { obstacle: point };
   if (gesture === 'drop') return point;
   if ((types || ['key', 'submit'].includes(gesture)) && !takeFocus(element, gesture))

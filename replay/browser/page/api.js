@@ -3,10 +3,20 @@ import { aim, aimThrough, aimedElement, release, scroll, set } from './aim.js';
 import { briefLoad, changed, wake } from './changes.js';
 import { guard, inputArrives, isDragging } from './guard.js';
 import { look } from './look.js';
+import { warmUp } from './warm-up.js';
 import { regions } from './regions.js';
 import { forgetTab, leave, readStorage, writeStorage } from './storage.js';
 
 /** @typedef {import('./look.js').Query} Query */
+
+/** Where the next step can only be a click on one element, this also saves the trip to aim at it. @param {Query} [query] */
+async function releaseAndLook(query) {
+  const receipt = await release();
+  const page = query && look(query);
+  const found = /** @type {{ handle: { node: number } }[]} */ ((page && Reflect.get(page, 'candidates')) ?? []);
+  const isClick = found.length === 1 && ['press', 'toggle'].includes(query?.search?.kind ?? '');
+  return { ...receipt, page, aimedAhead: isClick ? aim(found[0].handle, 'click', false) : null };
+}
 
 Object.assign(globalThis, {
   wbc: {
@@ -21,11 +31,9 @@ Object.assign(globalThis, {
       guard.armed = null;
       return (await changed()) ? look(query) : null;
     },
-    /** @param {Query} [query] */
-    release: async (query) => ({ ...(await release()), page: query && look(query) }),
-    /** @param {Query} [query] */
-    releaseOnInput: async (query) =>
-      (await inputArrives()) ? { ...(await release()), page: query && look(query) } : null,
+    release: releaseAndLook,
+    /** @param {Query} query */
+    releaseOnInput: async (query) => ((await inputArrives()) ? releaseAndLook(query) : null),
     expectNoInput: () => guard.armed?.onInput?.(),
     aim,
     aimThrough,
@@ -38,6 +46,7 @@ Object.assign(globalThis, {
     scroll,
     set,
     wake,
+    warmUp,
     writeStorage,
   },
 });

@@ -160,6 +160,9 @@ impl Replay<'_> {
     ) -> Result<Event, Failure> {
         if let Command::Ask(question) = &command {
             self.journal.flush()?;
+            if let Some((tab, _)) = &mut self.tab {
+                tab.driver.release().await;
+            }
             return Ok(Event::Answered(operator.ask(question).await));
         }
         let (Tab { driver, .. }, _) = match &mut self.tab {

@@ -21,6 +21,12 @@ fn failed(error: Option<String>) -> Delivery {
 impl Driver {
     pub(super) async fn open(&mut self, url: &Url, deadline: Instant) -> Result<Delivery, BrowserError> {
         let before = self.top_world().map(|world| world.document);
+        let is_cold =
+            self.is_ours && self.recorder.is_none() && self.origins.is_empty() && self.tab()?.url == "about:blank";
+        self.top_world()
+            .filter(|_| is_cold)
+            .into_iter()
+            .for_each(|empty| drop(self.call(empty, "warmUp", Vec::new(), true)));
         let navigation = self.connection.send(Some(&self.session()?), &page::NavigateParams::new(url.as_str()));
         let navigated = match self.wait(navigation, deadline, |driver| driver.tab().is_err()).await? {
             Waited::Got(Some(answer)) => answer?,

@@ -23,6 +23,7 @@ use crate::BrowserError;
 
 /// Libraries start a drag only after some movement, and follow it move by move.
 const DRAG_MOVES: u32 = 6;
+const FRESH_AIM: Duration = Duration::from_millis(5);
 const PROMPT_REPORT: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -42,12 +43,16 @@ pub(super) struct Aimed {
     /// In the coordinates of the element's own process.
     spot: Spot,
     drop_spot: Option<Spot>,
+    /// For a click that the last report was sure enough to aim ahead: its element, and when that was.
+    pub ahead: Option<(Handle, Instant)>,
 }
 
 #[derive(Deserialize)]
 struct Released {
     reached: String,
     page: Option<Page>,
+    #[serde(rename = "aimedAhead")]
+    aimed_ahead: Option<Spot>,
     #[serde(flatten)]
     receipt: Receipt,
 }
@@ -85,6 +90,13 @@ impl Driver {
     /// Checks and scrolls to the input's element, and arms the guard. The page gets no input.
     pub async fn aim(&mut self, input: &Input, limit: Duration) -> Result<Result<(), Obstacle>, BrowserError> {
         let deadline = Instant::now() + limit;
+        if let (Some((handle, at)), Input::On(element, Gesture::Click)) =
+            (self.aimed.as_mut().and_then(|aimed| aimed.ahead.take()), input)
+            && handle == element.handle()
+            && at.elapsed() < FRESH_AIM
+        {
+            return Ok(Ok(()));
+        }
         self.aimed = None;
         let Input::On(element, gesture) = input else { return Ok(Ok(())) };
         let name = match gesture {
@@ -113,7 +125,7 @@ impl Driver {
 
     async fn aim_at(&mut self, handle: Handle, gesture: &str, deadline: Instant) -> Result<Aimed, BrowserError> {
         let gone = Spot { obstacle: Some(Obstacle::Gone), ..Spot::default() };
-        let mut aimed = Aimed { worlds: Vec::new(), spot: gone, drop_spot: None };
+        let mut aimed = Aimed { worlds: Vec::new(), spot: gone, drop_spot: None, ahead: None };
         let Some(mut world) = self.worlds.iter().find(|world| world.document == handle.document).cloned() else {
             return Ok(aimed);
         };
@@ -201,7 +213,7 @@ impl Driver {
         let is_there = |aimed: &Aimed| {
             aimed.worlds.first().is_some_and(|own| self.worlds.iter().any(|world| world.document == own.document))
         };
-        let Some(Aimed { worlds, spot, drop_spot }) = self.aimed.take().filter(is_there) else {
+        let Some(Aimed { worlds, spot, drop_spot, .. }) = self.aimed.take().filter(is_there) else {
             return Ok(Delivery::NotSent(Obstacle::Gone));
         };
         let (world, at) = (&worlds[0], (spot.x, spot.y));
@@ -265,6 +277,10 @@ impl Driver {
             Some(released) if guarded && released.reached == "missed" => Delivery::NotSent(Obstacle::Moving),
             Some(released) => {
                 self.read_ahead = released.page.map(|page| world.claim(page));
+                let sole =
+                    self.read_ahead.as_ref().and_then(|page| Some((page.candidates.first()?.handle, Instant::now())));
+                let spot = released.aimed_ahead.filter(|spot| spot.obstacle.is_none());
+                self.aimed = spot.map(|spot| Aimed { worlds: vec![world.clone()], spot, drop_spot: None, ahead: sole });
                 Delivery::Sent(released.receipt)
             }
             None => Delivery::Sent(Receipt::default()),

@@ -40,6 +40,7 @@ impl Driver {
         let deadline = Instant::now() + timing.limit;
         self.take_events();
         if !timing.wait.is_zero() {
+            self.forget_aim();
             self.wait_for_change(query, timing.wait).await?;
         }
         let page = self.read_tab(query, deadline).await?;
@@ -52,6 +53,11 @@ impl Driver {
             dialog: self.dialog.as_ref().map(|(_, dialog)| dialog.clone()),
             downloads: self.downloads.iter().map(|(.., download)| download.clone()).collect(),
         })
+    }
+
+    /// A look in the page disarms its guard.
+    fn forget_aim(&mut self) {
+        self.aimed.iter_mut().for_each(|aimed| aimed.ahead = None);
     }
 
     async fn wait_for_change(&mut self, query: &Query, limit: Duration) -> Result<(), BrowserError> {
@@ -117,6 +123,7 @@ impl Driver {
         if let Some(page) = self.read_ahead.take().filter(|page| page.document == world.document) {
             return Ok(Some(page));
         }
+        self.forget_aim();
         Ok(self.ask(world, "look", &[world.own_part(query)], deadline).await?.map(|page| world.claim(page)))
     }
 
