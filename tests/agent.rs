@@ -64,7 +64,7 @@ fn a_renamed_button_costs_one_small_call_with_each_provider() {
         assert_eq!(assert_heals(&scene, &model, &[ALLOW], &[SAVED]), 1);
         let asked = &model.asked()[0];
         assert!(asked.head.starts_with(head) && asked.head.contains("test-key"), "{}", asked.head);
-        // No tokenizer makes more tokens than there are bytes, and these take over two bytes for one.
+        // Even at two bytes a token, that is well under 1,500 tokens.
         assert!(asked.body.len() < 2000, "{}", asked.body);
     }
 }

@@ -4,7 +4,6 @@ mod input;
 mod results;
 mod runner;
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -43,8 +42,8 @@ pub struct BatchArgs {
     #[arg(long, value_name = "CHAR", value_parser = separator)]
     separator: Option<u8>,
     /// How many rows run at once
-    #[arg(short, long, value_name = "N", default_value = "1")]
-    jobs: NonZeroUsize,
+    #[arg(short, long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: u8,
     /// Start no more rows than this, such as 2/s, 30/m or 500/h
     #[arg(long, value_name = "N/UNIT", value_parser = gap)]
     rate: Option<Duration>,

@@ -67,7 +67,7 @@ pub async fn run(
         runner.halt(Halt::Broken(Failure::environment(error)));
     }
     let rows = futures_util::stream::iter(input.rows().iter().zip(&plan.rows));
-    let all_rows = rows.for_each_concurrent(args.jobs.get(), async |(row, planned)| {
+    let all_rows = rows.for_each_concurrent(usize::from(args.jobs), async |(row, planned)| {
         let account = runner.account_for(row, planned).await;
         let noted = runner.results.borrow_mut().add(account, planned.standing == Standing::Untouched);
         noted.unwrap_or_else(|failure| runner.halt(Halt::Broken(failure)));
