@@ -73,7 +73,7 @@ impl<'a> Results<'a> {
     pub fn add(&mut self, account: Account, was_to_send: bool) -> Result<(), Failure> {
         self.bar.inc(u64::from(was_to_send));
         *self.tally.entry(account.verdict()).or_default() += 1;
-        self.needs_person |= account.standing().is_none_or(Standing::needs_person);
+        self.needs_person |= account.standing().is_some_and(Standing::needs_person);
         self.exit = graver(self.exit, account.exit_code());
         if let Some(trouble) = account.trouble() {
             self.say(format_args!("row {}: {trouble}", account.row.unwrap_or_default()));

@@ -63,6 +63,7 @@ impl Account {
         match (self.result(), self.standing()) {
             (Some(result), _) if result.status == Status::Completed => "completed",
             (Some(result), _) if result.is_dry_run() => "ready",
+            (Some(result), None) if result.status != Status::Unconfirmed => "failed",
             (_, Some(Standing::Doubtful(_)) | None) => "doubtful",
             (_, Some(Standing::PartlyDone(_))) => "partly done",
             (Some(_), _) => "failed",

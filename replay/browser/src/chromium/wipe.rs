@@ -12,8 +12,8 @@ use super::driver::{Driver, Waited};
 use crate::BrowserError;
 
 const LIMIT: Duration = Duration::from_secs(2);
-/// Whatever a page leaks goes with its process after this many runs.
-const MOST_WIPES: u32 = 50;
+/// A renderer collects its old documents late, so it is replaced after this many runs.
+const MOST_WIPES: u32 = 20;
 
 impl Driver {
     /// Ends the page and removes all that it kept: cookies, storage of every kind, workers, cache and history. That
