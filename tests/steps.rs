@@ -173,6 +173,21 @@ fn a_download_can_be_uploaded_by_a_later_step() {
 }
 
 #[test]
+fn an_upload_waits_for_the_page_to_read_the_file() {
+    let attach = json!({"tool": "upload_file", "args": {"file": {"$workflowParam": "file"}}, "target": {"id": "file"}});
+    let reads = [
+        "files[0].arrayBuffer().then((bytes) => send('/up', {size: bytes.byteLength}))",
+        "Object.assign(new FileReader(), {onload: ({total}) => send('/up', {size: total})}).readAsDataURL(files[0])",
+    ];
+    for read in reads {
+        let scene = Scene::of(&format!("<input type=file id=file onchange=\"{read}\">"), std::slice::from_ref(&attach));
+        scene.write("large.bin", vec![0; 50_000_000]);
+        scene.replay(&["file=large.bin"]).succeeded();
+        assert_eq!(scene.writes(), ["POST /up size=50000000"]);
+    }
+}
+
+#[test]
 fn a_file_parameter_is_checked_and_uploaded() {
     let scene = Scene::new();
     scene.site.get("/p", page(UPLOAD));

@@ -33,6 +33,26 @@
     return cause ? { cause, generation: 1 } : null;
   }
 
+  // A page reads an attached file before it sends it. The read ends a task late, so that what follows it has begun.
+  const later = setTimeout.bind(window);
+  const noteRead = () => {
+    const read = {};
+    pending.set(read, { cause: 'input', generation: 1 });
+    return () => void later(() => pending.delete(read));
+  };
+  for (const name of ['text', 'arrayBuffer', 'bytes'].filter((each) => each in Blob.prototype)) {
+    const apply = (/** @type {Function} */ original, /** @type {Blob} */ self, /** @type {unknown[]} */ args) =>
+      Reflect.apply(original, self, args).finally(noteRead());
+    Reflect.set(Blob.prototype, name, new Proxy(Reflect.get(Blob.prototype, name), { apply }));
+  }
+  for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer', 'readAsBinaryString']) {
+    const apply = (/** @type {Function} */ original, /** @type {FileReader} */ self, /** @type {unknown[]} */ args) => {
+      Reflect.apply(original, self, args);
+      self.addEventListener('loadend', noteRead(), { once: true });
+    };
+    Reflect.set(FileReader.prototype, name, new Proxy(Reflect.get(FileReader.prototype, name), { apply }));
+  }
+
   window.setTimeout = new Proxy(setTimeout, {
     apply(original, self, [callback, delay, ...rest]) {
       if (typeof callback !== 'function') return Reflect.apply(original, self, [callback, delay, ...rest]);
