@@ -13,6 +13,7 @@ use crate::resolve;
 use crate::run::Run;
 use crate::seek::Seeker;
 use crate::sought::{COMMAND_ROLES, Sought};
+use crate::traffic::without_query;
 
 const MOST_NEAR: usize = 10;
 
@@ -247,9 +248,8 @@ impl<'a> Context<'a> {
 
     fn check_element(&self, element: &'a Candidate, presses_enter: bool, replaces: bool) -> Result<(), Refusal> {
         let submits = presses_enter || element.submits.is_some();
-        let sent_to = |element: &Candidate, page: &str| {
-            element.form_action.as_deref().unwrap_or(page).split(['?', '#']).next().map(str::to_owned)
-        };
+        let sent_to =
+            |element: &Candidate, page: &str| without_query(element.form_action.as_deref().unwrap_or(page)).to_owned();
         let repeats = |written: &Written| {
             let is_same = written.page == self.page.url
                 && (&written.element.role, written.element.name(), &written.element.href)

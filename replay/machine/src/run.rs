@@ -11,7 +11,7 @@ use wbc_compiler::workflow::Step;
 use crate::facts::{Candidate, Download, FieldState, Handle, Load, Page, Report, RequestState, Tab};
 use crate::readback::Wish;
 use crate::records::Records;
-use crate::traffic::{Tracked, Traffic};
+use crate::traffic::{Tracked, Traffic, without_query};
 use crate::{Output, Problem, Values};
 
 /// How long images and other parts may hold up a document whose own markup and scripts are there.
@@ -43,10 +43,9 @@ impl Entered {
     /// Whether its page was loaded anew with nothing having sent it.
     pub fn is_lost(&self, run: &Run, page: &Page) -> bool {
         let (document, address) = &self.page;
-        let path = |address: &'_ str| address.split(['?', '#']).next().map(str::to_owned);
         *document != page.document
             && match self.was_interrupted {
-                true => path(address) == path(&page.url),
+                true => without_query(address) == without_query(&page.url),
                 false => *address == page.url && !run.traffic.wrote_since(self.input),
             }
     }

@@ -77,7 +77,12 @@ fn is_sign_in(url: &Url) -> bool {
 }
 
 pub(crate) fn endpoint(method: &str, url: &str) -> (String, String) {
-    (method.to_owned(), url.split(['?', '#']).next().unwrap_or_default().to_owned())
+    (method.to_owned(), without_query(url).to_owned())
+}
+
+/// Nor has it a fragment.
+pub(crate) fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or_default()
 }
 
 fn site_of(host: &str) -> String {
@@ -193,6 +198,11 @@ impl Traffic {
 
     pub fn pending_write(&self) -> Option<&Tracked> {
         self.writes().find(|tracked| tracked.request.state == RequestState::Pending)
+    }
+
+    /// Whether every write that the run caused has been answered with success.
+    pub fn is_settled(&self) -> bool {
+        self.pending_write().or(self.failed_write()).is_none()
     }
 
     /// A write that failed, or whose answer nobody saw.

@@ -51,9 +51,7 @@ impl Machine {
     }
 
     fn end(&mut self, problem: Problem, awaits_effect: bool, nearest: Vec<String>) -> Command {
-        let traffic = &self.run.traffic;
-        let write_unsettled =
-            traffic.pending_write().or(traffic.failed_write()).is_some() || problem == Problem::Unsaved;
+        let write_unsettled = !self.run.traffic.is_settled() || problem == Problem::Unsaved;
         let status = match &problem {
             _ if awaits_effect || write_unsettled => Status::Unconfirmed,
             Problem::Refused(_) | Problem::NobodyToAsk(_) => Status::Denied,

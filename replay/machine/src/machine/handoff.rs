@@ -116,8 +116,6 @@ impl Machine {
     }
 
     pub(super) fn may_hand_off(&self, problem: &Problem) -> bool {
-        let traffic = &self.run.traffic;
-        let is_settled = traffic.pending_write().or(traffic.failed_write()).is_none();
         let scope = self.run.step(self.seeker.index).scope.as_ref();
         let is_for_help = match problem {
             Problem::TargetBlocked(_) | Problem::NoSuchOption(_) if self.handoff.trial.is_some() => true,
@@ -132,7 +130,7 @@ impl Machine {
         };
         self.settings.help != Help::None
             && is_for_help
-            && is_settled
+            && self.run.traffic.is_settled()
             && self.seeker.is_at_start()
             && self.resume.is_none()
     }
@@ -168,7 +166,7 @@ impl Machine {
 
     pub(super) fn consult(&mut self, mut report: Report) -> Command {
         self.run.absorb(&mut report);
-        let is_settled = self.run.traffic.pending_write().or(self.run.traffic.failed_write()).is_none();
+        let is_settled = self.run.traffic.is_settled();
         let Some(mut page) = report.page.filter(|_| is_settled) else { return self.watch(Watch::Target) };
         let is_own = page
             .address()
