@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use url::Url;
 use wbc_compiler::scope::{Origin, web_url};
-use wbc_engine::BrowserChoice;
+use wbc_engine::{Brand, BrowserChoice};
 
 pub const DOWNLOADS: &str = "wbc-downloads";
 
@@ -55,9 +55,8 @@ pub struct RecordArgs {
     /// Where to write the trace; only you can read it
     #[arg(short, long, value_name = "TRACE")]
     pub output: PathBuf,
-    /// Record in the first tab of a running browser (http:// or ws://), and leave it open
-    #[arg(long, value_name = "URL", value_parser = debugging_address)]
-    pub cdp: Option<Url>,
+    #[command(flatten)]
+    pub browser: WhichBrowser,
     /// Start signed in, as `wbc login` left this profile
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
@@ -173,9 +172,8 @@ pub struct BrowserArgs {
     /// Show the browser's window
     #[arg(long, conflicts_with = "cdp")]
     pub headed: bool,
-    /// Use the first tab of a running browser (http:// or ws://), and leave it open
-    #[arg(long, value_name = "URL", value_parser = debugging_address)]
-    pub cdp: Option<Url>,
+    #[command(flatten)]
+    pub which: WhichBrowser,
     /// Start signed in, as `wbc login` left this profile
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
@@ -183,7 +181,35 @@ pub struct BrowserArgs {
 
 impl BrowserArgs {
     pub fn choice(&self) -> BrowserChoice {
-        self.cdp.clone().map_or(BrowserChoice::Launch { headed: self.headed }, BrowserChoice::Attach)
+        self.which.choice(self.headed)
+    }
+}
+
+#[derive(Args)]
+pub struct WhichBrowser {
+    /// The browser to start; chromium is also Chrome and Edge [default: that of WBC_BROWSER, or else chromium]
+    #[arg(long, value_name = "NAME", conflicts_with = "cdp", ignore_case = true)]
+    browser: Option<BrandName>,
+    /// Use the first tab of a running Chromium (http:// or ws://), and leave it open
+    #[arg(long, value_name = "URL", value_parser = debugging_address)]
+    pub cdp: Option<Url>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum BrandName {
+    #[value(aliases = ["chrome", "edge"])]
+    Chromium,
+    Firefox,
+}
+
+impl WhichBrowser {
+    pub fn choice(&self, headed: bool) -> BrowserChoice {
+        let brand = match self.browser {
+            Some(BrandName::Chromium) => Brand::Chromium,
+            Some(BrandName::Firefox) => Brand::Firefox,
+            None => Brand::usual(),
+        };
+        self.cdp.clone().map_or(BrowserChoice::Launch { brand, headed }, BrowserChoice::Attach)
     }
 }
 
@@ -211,7 +237,7 @@ fn milliseconds(text: &str) -> Result<Duration, &'static str> {
     ms.map(Duration::from_millis).ok_or("expected a whole number of milliseconds, up to 60000")
 }
 
-pub fn debugging_address(text: &str) -> Result<Url, &'static str> {
+fn debugging_address(text: &str) -> Result<Url, &'static str> {
     let address = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "ws"));
     address.ok_or("expected an address such as http://127.0.0.1:9222")
 }

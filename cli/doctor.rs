@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use wbc_engine::{BrowserChoice, Engine, Nobody, Status, Store, find_browser};
+use wbc_engine::{Brand, BrowserChoice, Engine, Nobody, Status, Store, find_browser};
 
 use crate::demo::Sample;
 use crate::failure::Failure;
@@ -63,9 +63,9 @@ fn others_can_read(_: &Path) -> bool {
 }
 
 fn replay() -> Finding {
-    let executable = find_browser(false).map_err(Failure::environment)?;
+    let executable = find_browser(Brand::usual(), false).map_err(Failure::environment)?;
     let sample = Sample::new(TIMEOUT)?;
-    let engine = Engine::new(sample.store()?, BrowserChoice::Launch { headed: false });
+    let engine = Engine::new(sample.store()?, BrowserChoice::Launch { brand: Brand::usual(), headed: false });
     runtime::until_interrupted(async |interrupts| {
         let version = engine.start_browser().await.map_err(Failure::environment)?;
         let result = engine.replay(&sample.job, &mut Nobody, &mut Nobody, interrupts.nth(1)).await?;
@@ -82,10 +82,8 @@ fn replay() -> Finding {
 }
 
 fn window() -> Finding {
-    let executable = find_browser(true).map_err(Failure::environment)?;
-    let has_display =
-        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|set| !set.is_empty()));
-    match has_display || !cfg!(target_os = "linux") {
+    let executable = find_browser(Brand::usual(), true).map_err(Failure::environment)?;
+    match runtime::has_display() {
         true => Ok(format!("record, login and --headed use {}", executable.display())),
         false => Err(Failure::environment("there is no display, so record and login need --cdp")),
     }

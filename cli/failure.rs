@@ -100,6 +100,7 @@ impl From<Held> for Failure {
     fn from(held: Held) -> Self {
         match held {
             Held::Store(error) => error.into(),
+            Held::Browser(_) => Self::usage(held),
             Held::Standing { run, standing } => {
                 Self::of_run(&held, exit_code_when(standing)).hint(what_next(run, standing))
             }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use clap::Args;
 use wbc_agent::{Agent, Budget, ModelConfig};
-use wbc_engine::Helper;
 use wbc_engine::help::{Advice, Situation};
+use wbc_engine::{Helper, Sight};
 
 use crate::args::seconds;
 use crate::failure::Failure;
@@ -64,18 +64,14 @@ impl Attended {
 }
 
 impl Helper for Attended {
-    async fn advise(&mut self, situation: &Situation, screenshot: Option<&[u8]>) -> Advice {
+    async fn advise(&mut self, situation: &Situation, sight: &mut Sight<'_>) -> Advice {
         let Self::Model { agent, name } = self else { return ask_person(situation).await };
         match (&situation.feedback, &situation.failure) {
             (Some(feedback), _) => say(format_args!("agent: {feedback}")),
             (None, Some(failure)) => say(format_args!("agent: asking {name}, because {}", failure.reason)),
             (None, None) => say(format_args!("agent: asking {name}")),
         }
-        agent.advise(situation, screenshot).await
-    }
-
-    fn wants_screenshots(&self) -> bool {
-        matches!(self, Self::Model { agent, .. } if agent.wants_screenshots())
+        agent.advise(situation, sight).await
     }
 
     fn model_calls(&self) -> u32 {

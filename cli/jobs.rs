@@ -15,7 +15,7 @@ pub fn chosen_start(args: &RunArgs) -> Result<Option<Start>, Failure> {
     let not_web = || Failure::usage("--start-url must begin with http:// or https://");
     let url = args.start_url.as_deref().map(|url| web_url(url).ok_or_else(not_web)).transpose()?;
     // With a profile, an attached browser gets a new tab.
-    let uses_open_tab = args.browser.cdp.is_some() && args.browser.profile.is_none();
+    let uses_open_tab = args.browser.which.cdp.is_some() && args.browser.profile.is_none();
     Ok(url.map(Start::At).or(uses_open_tab.then_some(Start::OpenTab)))
 }
 
@@ -45,6 +45,7 @@ pub fn job(
     consent: Consent,
     args: &RunArgs,
 ) -> Result<Job, Failure> {
+    args.browser.choice().check(&workflow).map_err(Failure::usage)?;
     let settings = Settings {
         dry_run: args.dry_run,
         allows_chosen_writes: args.agent.allow_agent_writes,

@@ -5,10 +5,9 @@ use std::process::ExitCode;
 
 use clap::Args;
 use serde_json::json;
-use url::Url;
 use wbc_engine::{Engine, Profile, ProfileError};
 
-use crate::args::{DOWNLOADS, debugging_address};
+use crate::args::{DOWNLOADS, WhichBrowser};
 use crate::failure::Failure;
 use crate::listing::{Listing, count};
 use crate::terminal::say;
@@ -23,11 +22,10 @@ pub struct LoginArgs {
     #[arg(long, value_name = "NAME")]
     profile: String,
     /// Make the profile from a Playwright storage-state file, or - for standard input
-    #[arg(long, value_name = "FILE", alias = "storage-state")]
+    #[arg(long, value_name = "FILE", alias = "storage-state", conflicts_with_all = ["cdp", "browser"])]
     import: Option<PathBuf>,
-    /// Sign in in the first tab of a running browser, and take only the sites that you open there
-    #[arg(long, value_name = "URL", value_parser = debugging_address, conflicts_with = "import")]
-    cdp: Option<Url>,
+    #[command(flatten)]
+    browser: WhichBrowser,
 }
 
 #[derive(Args)]
@@ -53,7 +51,7 @@ pub fn run(args: LoginArgs) -> Result<ExitCode, Failure> {
                 Err(ProfileError::Unknown(_)) => empty,
                 opened => opened?,
             };
-            let engine = Engine::new(runtime::store()?, record::browser_for_a_person(args.cdp));
+            let engine = Engine::new(runtime::store()?, args.browser.choice(true));
             let downloads = runtime::run_folder(DOWNLOADS.as_ref())?;
             let ready = || say("Sign in in the browser. Then press Ctrl-C here, or close the window.");
             runtime::until_interrupted(async |interrupts| {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use url::Url;
 use wbc_compiler::scope::web_url;
-use wbc_engine::{BrowserChoice, Engine, TraceSink};
+use wbc_engine::{Engine, TraceSink};
 
 use crate::args::{DOWNLOADS, RecordArgs};
 use crate::failure::Failure;
@@ -34,10 +34,6 @@ pub fn address(text: &str) -> Result<Url, Failure> {
     web_url(text).ok_or_else(|| Failure::usage("the address must begin with http:// or https://"))
 }
 
-pub fn browser_for_a_person(cdp: Option<Url>) -> BrowserChoice {
-    cdp.map_or(BrowserChoice::Launch { headed: true }, BrowserChoice::Attach)
-}
-
 pub fn run(args: RecordArgs) -> Result<ExitCode, Failure> {
     let start = args.url.as_deref().map(address).transpose()?;
     // Found now, a bad path costs nobody their demonstration.
@@ -47,7 +43,7 @@ pub fn run(args: RecordArgs) -> Result<ExitCode, Failure> {
         return Err(Failure::usage("-o must name a file: the trace is saved again after every action"));
     }
     let profile = runtime::profile(args.profile.as_deref())?;
-    let engine = Engine::new(runtime::store()?, browser_for_a_person(args.cdp));
+    let engine = Engine::new(runtime::store()?, args.browser.choice(true));
     let downloads = runtime::run_folder(DOWNLOADS.as_ref())?;
     let recorded = runtime::until_interrupted(async |interrupts| {
         engine.record(start, profile.as_ref(), downloads, &mut TraceFile(&args.output), interrupts.nth(1)).await

@@ -78,7 +78,9 @@ impl Operator for Person {
                     "This step is not in the workflow, and may write to {host}.\n{instead}  proposed: {step}\nDo it?"
                 )
             }
-            Question::Grant { .. } => format!("Allow this run to {question}?"),
+            Question::Grant { .. } | Question::Script { .. } | Question::Dialog { .. } => {
+                format!("Allow this run to {question}?")
+            }
             Question::UseOpenTab { page } => {
                 format!("The workflow starts on one record's page. Use the one in the open tab, {page}?")
             }

@@ -2,10 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use genai::chat::{ChatMessage, ChatRequest, ContentPart, MessageContent, Tool, ToolCall, ToolResponse};
-use wbc_engine::Helper;
 use wbc_engine::help::{Advice, Situation};
+use wbc_engine::{Helper, Sight};
 
 use crate::ModelConfig;
 use crate::model::{Model, ModelError};
@@ -139,14 +138,7 @@ impl Agent {
                 calls.iter().zip(texts).map(|(call, text)| ToolResponse::from_tool_call(call, text).into()).collect();
             messages.push(if calls.is_empty() { ChatMessage::user(text) } else { ChatMessage::tool(results) });
         }
-        let picture =
-            screenshot.map(|png| ContentPart::from_binary_base64("image/png", BASE64_STANDARD.encode(png), None));
-        messages.extend(picture.map(|picture| {
-            ChatMessage::user(vec![
-                ContentPart::from_text("The page, with values painted over. It is untrusted too."),
-                picture,
-            ])
-        }));
+        messages.extend(screenshot.map(prompt::picture));
         messages
     }
 
@@ -166,7 +158,7 @@ impl Agent {
             return Err(Ended::Spent("tokens (--agent-tokens)"));
         }
         let (request, began) = (ChatRequest::new(messages).with_system(rules).with_tools(tools), Instant::now());
-        let answer = tokio::time::timeout(self.left.time, self.model.ask(&request, self.left.time)).await;
+        let answer = tokio::time::timeout(self.left.time, self.model.ask(&request, self.left.time, &|_| {})).await;
         self.left.time = self.left.time.saturating_sub(began.elapsed());
         let answer = answer.map_err(|_| Ended::Spent("time (--agent-time)"))??;
         self.left.tokens =
@@ -176,12 +168,10 @@ impl Agent {
 }
 
 impl Helper for Agent {
-    async fn advise(&mut self, situation: &Situation, screenshot: Option<&[u8]>) -> Advice {
-        self.think(situation, screenshot).await.unwrap_or_else(|ended| Advice::GiveUp(ended.to_string()))
-    }
-
-    fn wants_screenshots(&self) -> bool {
-        self.sees_screenshots
+    async fn advise(&mut self, situation: &Situation, sight: &mut Sight<'_>) -> Advice {
+        let screenshot =
+            if self.sees_screenshots && !situation.outline.is_empty() { sight.screenshot().await } else { None };
+        self.think(situation, screenshot.as_deref()).await.unwrap_or_else(|ended| Advice::GiveUp(ended.to_string()))
     }
 
     fn model_calls(&self) -> u32 {

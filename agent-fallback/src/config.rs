@@ -52,6 +52,10 @@ impl ModelConfig {
         })))
     }
 
+    pub fn name(&self) -> &str {
+        &self.0.model.model_name
+    }
+
     /// The model and its server, for a person.
     pub fn describe(&self) -> String {
         let server = web_url(self.0.endpoint.base_url()).map(|url| url.origin().ascii_serialization());

@@ -5,9 +5,9 @@
 
 mod agent;
 mod config;
-mod model;
-mod prompt;
-mod tools;
+pub mod model;
+pub mod prompt;
+pub mod tools;
 
 pub use self::agent::{Agent, Budget};
 pub use self::config::{ConfigError, ModelConfig};

@@ -18,7 +18,7 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(120);
 const MOST_OUTPUT_TOKENS: u32 = 4096;
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum ModelError {
+pub enum ModelError {
     #[error("the model's server answered {status}: {message}")]
     Refused { status: u16, message: String, retry_after: Option<Duration> },
     #[error("the model's server cannot be reached, or broke off: {0}")]
@@ -31,13 +31,13 @@ pub(crate) enum ModelError {
     Unusable(String),
 }
 
-pub(crate) struct Answer {
+pub struct Answer {
     pub content: MessageContent,
     /// Of the request and the answer, as the provider counts them.
     pub tokens: Option<u64>,
 }
 
-pub(crate) struct Model {
+pub struct Model {
     config: ModelConfig,
     /// Made for the first call, since it reads the system's certificates.
     client: Option<Client>,
@@ -50,11 +50,17 @@ impl Model {
         Self { config, client: None, calls: 0 }
     }
 
-    /// Asking changes nothing anywhere, so it is safe to repeat. No pause goes beyond `time_left`.
-    pub async fn ask(&mut self, request: &ChatRequest, time_left: Duration) -> Result<Answer, ModelError> {
+    /// Asking changes nothing anywhere, so it is safe to repeat. No pause goes beyond `time_left`. `hear` gets
+    /// the answer's text as it comes, and `None` where that is broken off.
+    pub async fn ask(
+        &mut self,
+        request: &ChatRequest,
+        time_left: Duration,
+        hear: &dyn Fn(Option<&str>),
+    ) -> Result<Answer, ModelError> {
         let deadline = tokio::time::Instant::now() + time_left;
         for tried in 1.. {
-            let error = match self.ask_once(request.clone()).await {
+            let error = match self.ask_once(request.clone(), hear).await.inspect_err(|_| hear(None)) {
                 Err(error) if tried < TRIES => error,
                 done => return done,
             };
@@ -69,7 +75,7 @@ impl Model {
         unreachable!("the last try returns")
     }
 
-    async fn ask_once(&mut self, request: ChatRequest) -> Result<Answer, ModelError> {
+    async fn ask_once(&mut self, request: ChatRequest, hear: &dyn Fn(Option<&str>)) -> Result<Answer, ModelError> {
         let client = match &self.client {
             Some(client) => client,
             None => self.client.insert(Client::builder().build()?),
@@ -85,7 +91,10 @@ impl Model {
         while let Some(event) =
             tokio::time::timeout(LONGEST_SILENCE, stream.next()).await.map_err(|_| ModelError::Silent)?
         {
-            if let ChatStreamEvent::End(end) = event? {
+            let event = event?;
+            if let ChatStreamEvent::Chunk(chunk) = &event {
+                hear(Some(&chunk.content));
+            } else if let ChatStreamEvent::End(end) = event {
                 // Gemini's stream has no closing event; only its last part says why it ends.
                 if end.captured_stop_reason.is_none() && self.config.0.model.adapter_kind == AdapterKind::Gemini {
                     break;

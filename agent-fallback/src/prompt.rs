@@ -1,5 +1,7 @@
 //! What the model reads. Whatever comes from the page stands inside a marked block.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use genai::chat::{ChatMessage, ContentPart};
 use wbc_engine::help::{Failure, Item, Situation};
 
 const PAGE_CHARACTERS: usize = 5000;
@@ -32,10 +34,22 @@ pub(crate) fn rules_for_a_task() -> String {
 }
 
 /// A block that the page cannot close, since it cannot know the id.
-fn untrusted(text: &str) -> String {
+pub fn untrusted(text: &str) -> String {
     let id = getrandom::u32().unwrap_or_default();
-    let text = text.replace('<', "‹");
+    let mut text = text.to_owned();
+    for (at, _) in text.to_ascii_lowercase().rmatch_indices(TAG) {
+        text.replace_range(at..at + TAG.len(), "");
+    }
+    // Removing one imitation may have joined another.
+    if text.to_ascii_lowercase().contains(TAG) {
+        text = text.replace('<', "‹");
+    }
     format!("<{TAG} id=\"{id:08x}\">\n{text}</{TAG} id=\"{id:08x}\">")
+}
+
+pub fn picture(png: &[u8]) -> ChatMessage {
+    let picture = ContentPart::from_binary_base64("image/png", BASE64_STANDARD.encode(png), None);
+    ChatMessage::user(vec![ContentPart::from_text("The page, with values painted over. It is untrusted too."), picture])
 }
 
 fn lines<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<String> {
@@ -74,7 +88,7 @@ pub(crate) fn briefing(situation: &Situation, task: Option<&str>) -> String {
 }
 
 /// One page of the outline, counted from 1, of the items that have all the words of `find`.
-pub(crate) fn outline(situation: &Situation, page: usize, find: Option<&str>) -> String {
+pub fn outline(situation: &Situation, page: usize, find: Option<&str>) -> String {
     let wanted = find.unwrap_or_default().to_lowercase();
     let has_words = |item: &&Item| {
         let text = format!("{} {}", item.text, item.group.as_deref().unwrap_or_default()).to_lowercase();
@@ -99,7 +113,16 @@ mod tests {
 
     fn situation(texts: impl Iterator<Item = String>) -> Situation {
         let outline = (1..).zip(texts).map(|(number, text)| Item { number: Some(number), text, group: None }).collect();
-        Situation { failure: None, feedback: None, parameters: Vec::new(), address: "/".into(), outline, is_cut: false }
+        Situation {
+            failure: None,
+            feedback: None,
+            was_done: false,
+            tabs: Vec::new(),
+            parameters: Vec::new(),
+            address: "/".into(),
+            outline,
+            is_cut: false,
+        }
     }
 
     #[test]

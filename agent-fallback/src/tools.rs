@@ -3,7 +3,7 @@
 use genai::chat::{Tool, ToolCall};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use wbc_compiler::workflow::Direction;
+use wbc_compiler::workflow::{Direction, Key};
 use wbc_engine::help::{Advice, Deed, Text};
 
 #[derive(Deserialize)]
@@ -56,7 +56,7 @@ enum Call {
 /// Small models write it with or without its prefix.
 #[derive(Deserialize)]
 #[serde(try_from = "Value")]
-struct Ref(usize);
+pub struct Ref(pub usize);
 
 impl TryFrom<Value> for Ref {
     type Error = &'static str;
@@ -82,13 +82,14 @@ pub(crate) enum Wish {
     Done(String),
 }
 
-/// An error is for the model to read.
+/// Into an enum that is tagged by `tool`, with its content in `args`. An error is for the model to read.
+pub fn parse<C: serde::de::DeserializeOwned>(name: &str, args: &Value) -> Result<C, String> {
+    let args = if args.is_null() || args == "" { json!({}) } else { args.clone() };
+    C::deserialize(json!({"tool": name, "args": args})).map_err(|error| format!("The call is malformed: {error}."))
+}
+
 pub(crate) fn understand(call: &ToolCall) -> Result<Wish, String> {
-    let args =
-        if call.fn_arguments.is_null() || call.fn_arguments == "" { json!({}) } else { call.fn_arguments.clone() };
-    let call = Call::deserialize(json!({"tool": call.fn_name, "args": args}))
-        .map_err(|error| format!("The call is malformed: {error}."))?;
-    let deed = match call {
+    let deed = match parse(&call.fn_name, &call.fn_arguments)? {
         Call::Pick { r#ref } => return Ok(Wish::Advise(Advice::Replace(r#ref.0))),
         Call::Decline {} => return Ok(Wish::Decline),
         Call::Wait {} => return Ok(Wish::Advise(Advice::LookAgain)),
@@ -110,17 +111,19 @@ pub(crate) fn understand(call: &ToolCall) -> Result<Wish, String> {
             Deed::Type { element: r#ref.0, text, submit }
         }
         Call::Navigate { url } => Deed::Open(url),
-        Call::PressEscape {} => Deed::Escape,
+        Call::PressEscape {} => Deed::Press(Key::Escape, None),
         Call::Scroll { direction } => Deed::Scroll(direction),
     };
     Ok(Wish::Advise(Advice::Do(deed)))
 }
 
-/// `arguments` are `name:type`, with `?` after the name of an optional one.
-fn tool(name: &str, description: &str, arguments: &[&str]) -> Tool {
+/// `arguments` are `name:type`, with `?` after the name of an optional one. An `array` is of strings.
+pub fn tool(name: &str, description: &str, arguments: &[&str]) -> Tool {
     let arguments = || arguments.iter().filter_map(|argument| argument.split_once(':'));
+    let schema =
+        |kind| if kind == "array" { json!({"type": kind, "items": {"type": "string"}}) } else { json!({"type": kind}) };
     let properties: serde_json::Map<_, _> =
-        arguments().map(|(name, kind)| (name.trim_end_matches('?').to_owned(), json!({"type": kind}))).collect();
+        arguments().map(|(name, kind)| (name.trim_end_matches('?').to_owned(), schema(kind))).collect();
     let required: Vec<&str> = arguments().map(|(name, _)| name).filter(|name| !name.ends_with('?')).collect();
     Tool::new(name)
         .with_description(description)

@@ -71,6 +71,7 @@ pub async fn run(
         let account = runner.account_for(row, planned).await;
         let noted = runner.results.borrow_mut().add(account, planned.standing == Standing::Untouched);
         noted.unwrap_or_else(|failure| runner.halt(Halt::Broken(failure)));
+        engine.tidy().await;
     });
     let explain = async {
         interrupts.nth(1).await;

@@ -10,7 +10,10 @@ pub fn signal(name: &str, id: &str) {
 
 /// A whole browser, not the headless shell.
 pub fn full_browser() -> String {
-    wbc_engine::find_browser(true).expect("these tests need Chromium; run .ci/setup").display().to_string()
+    wbc_engine::find_browser(wbc_engine::Brand::Chromium, true)
+        .expect("these tests need Chromium; run .ci/setup")
+        .display()
+        .to_string()
 }
 
 /// A browser with a debugging port, as a user would start one.

@@ -45,7 +45,11 @@ pub async fn replay(driver: &mut Driver, recorded: Recorded, address: Url) -> Re
                 Event::Dispatched(driver.dispatch(&input, &then, ANSWER_LIMIT).await?)
             }
             Command::Journal(_) => Event::Done,
-            Command::Ask(_) | Command::Consult(_) | Command::AnswerDialog { .. } | Command::SwitchTab(_) => {
+            Command::Ask(_)
+            | Command::Consult(_)
+            | Command::Permit(_)
+            | Command::AnswerDialog { .. }
+            | Command::SwitchTab(_) => {
                 return Err("these pages have no gate, dialog or second tab".into());
             }
         };

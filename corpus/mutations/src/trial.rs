@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use wbc_browser::{Browser, Driver, Launch, Purpose, find_browser};
+use wbc_browser::{Brand, Browser, Driver, Launch, Place, Purpose, find_browser};
 use wbc_compiler::scope::Origin;
 use wbc_corpus::{Reply, Site};
 use wbc_machine::Status;
@@ -37,8 +37,13 @@ impl Stage {
         let site = Site::start()?;
         site.get("/received", Reply::text("text/plain", "").status(204));
         let client = ureq::Agent::config_builder().proxy(None).build().into();
-        let browser = Browser::launch(&Launch { executable: find_browser(false)?, headed: false }).await?;
-        let driver = browser.first_tab(Purpose::Replay, scratch.join("downloads")).await?;
+        let browser = Browser::launch(&Launch {
+            brand: Brand::Chromium,
+            executable: find_browser(Brand::Chromium, false)?,
+            headed: false,
+        })
+        .await?;
+        let driver = browser.tab(Place::FirstTab, Purpose::Replay, scratch.join("downloads")).await?;
         Ok(Self { site, client, driver, _browser: browser })
     }
 

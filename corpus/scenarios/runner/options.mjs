@@ -23,6 +23,7 @@ export function readOptions() {
       only: { type: 'string', default: '' },
       tool: { type: 'string', default: 'wbc' },
       'self-check': { type: 'boolean', default: false },
+      firefox: { type: 'boolean', default: false },
       agent: { type: 'boolean', default: false },
       jobs: { type: 'string', default: '4' },
       keep: { type: 'string' },
@@ -38,6 +39,7 @@ export function readOptions() {
   return {
     tool,
     agent: values.agent,
+    firefox: values.firefox,
     withRepairs: values.agent || tool === selfCheck,
     wbc: resolve(values.wbc),
     browser: findBrowser(values.browser),

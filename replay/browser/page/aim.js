@@ -95,7 +95,12 @@ function takeFocus(element, gesture) {
   if (gesture !== 'replace' && gesture !== 'append') return true;
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
   else getSelection()?.selectAllChildren(element);
-  if (gesture === 'append') getSelection()?.modify('move', 'forward', 'documentboundary');
+  if (gesture !== 'append') return true;
+  if ('selectionEnd' in element && element.selectionEnd !== null)
+    Reflect.set(element, 'selectionStart', element.selectionEnd);
+  else getSelection()?.modify('move', 'forward', 'documentboundary');
+  // Firefox knows no such boundary.
+  if (!isNativeField(element) && !getSelection()?.isCollapsed) getSelection()?.collapseToEnd();
   return true;
 }
 
@@ -177,6 +182,22 @@ export function set(choice) {
   else field.options[choice].selected = true;
   announce(field, 'input', 'change');
   guard.announced.set(field, field.value);
+}
+
+/**
+ * Types into the aimed field from here, and says whether it did. The page gets the same trusted input event as from the
+ * keyboard, and no earlier one, so this is only for a plain field where nothing listens for those.
+ * @param {string} text @param {boolean} [anyway] For a browser that can only press keys, which not every text has.
+ */
+export function insert(text, anyway) {
+  const field = aimed.element;
+  if (!field || !guard.armed || focusedElement() !== field) return false;
+  const question = new Event('wbc-listeners-ignore-typing', { cancelable: true, composed: true });
+  const isUnheard = () => !/^$|[\r\n]/.test(text) && !field.dispatchEvent(question);
+  if (!(isNativeField(field) ? anyway || isUnheard() : anyway && /[\p{Cc}\p{Co}]/u.test(text))) return false;
+  guard.armed.first = 'hit';
+  if (!document.execCommand('insertText', false, text)) guard.armed.first = undefined;
+  return guard.armed.first === 'hit';
 }
 
 /** Whether the driver, not the page, has just set this field. @param {Element} field */

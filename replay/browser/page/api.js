@@ -1,6 +1,7 @@
 // What the driver may call. It lives in an isolated world, which the page's own scripts cannot reach.
-import { aim, aimThrough, aimedElement, release, scroll, set } from './aim.js';
-import { briefLoad, changed, wake } from './changes.js';
+import { aim, aimThrough, aimedElement, insert, release, scroll, set } from './aim.js';
+import { briefLoad, changed, nextTask, wake } from './changes.js';
+import { listenersOf } from './describe.js';
 import { guard, inputArrives, isDragging } from './guard.js';
 import { look } from './look.js';
 import { warmUp } from './warm-up.js';
@@ -16,6 +17,19 @@ async function releaseAndLook(query) {
   const found = /** @type {{ handle: { node: number } }[]} */ ((page && Reflect.get(page, 'candidates')) ?? []);
   const isClick = found.length === 1 && ['press', 'toggle'].includes(query?.search?.kind ?? '');
   return { ...receipt, page, aimedAhead: isClick ? aim(found[0].handle, 'click', false) : null };
+}
+
+/**
+ * Aims, enters a text or an option and reports, all in one trip. Where that cannot be done, it only aims.
+ * @param {{ node: number }} handle @param {'replace' | 'append' | 'choose'} gesture @param {string | number} entry @param {Query} query
+ */
+async function enter(handle, gesture, entry, query) {
+  const spot = aim(handle, gesture);
+  if ('obstacle' in spot) return { spot };
+  if (typeof entry === 'number' || Reflect.get(spot, 'setsValue')) set(entry);
+  else if (!insert(entry)) return { spot };
+  if (listenersOf(/** @type {Element} */ (aimedElement())) !== 'none') await nextTask();
+  return { spot, released: await releaseAndLook(query) };
 }
 
 Object.assign(globalThis, {
@@ -38,7 +52,9 @@ Object.assign(globalThis, {
     aim,
     aimThrough,
     aimedElement,
+    enter,
     forgetTab,
+    insert,
     isDragging,
     leave,
     readStorage,

@@ -2,10 +2,13 @@
 // markup whose code is still to come. It also notes whether they attach a shadow root, which saves searching for one.
 (() => {
   const TYPES = ['click', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'submit', 'input', 'change', 'keydown'];
-  /** @type {WeakSet<EventTarget>} */
-  const listening = new WeakSet();
-  const listens = (/** @type {EventTarget} */ target) =>
-    listening.has(target) || TYPES.some((type) => Reflect.get(target, `on${type}`));
+  /** Only the browser's own typing gives these listeners their event, and their time to act before the text comes. */
+  const TYPING_TYPES = ['beforeinput', 'textInput', 'focus', 'focusin'];
+  /** @type {Map<string[], WeakSet<EventTarget>>} */
+  const listening = new Map([TYPES, TYPING_TYPES].map((types) => [types, new WeakSet()]));
+  const listensFor = (/** @type {string[]} */ types) => (/** @type {EventTarget} */ target) =>
+    listening.get(types)?.has(target) || types.some((type) => Reflect.get(target, `on${type}`));
+  const listens = listensFor(TYPES);
   const isWhole = (/** @type {EventTarget} */ target) =>
     [window, document, document.documentElement, document.body].some((whole) => whole === target);
   const watched = document.readyState === 'loading';
@@ -17,6 +20,7 @@
     shadowless: () => watched && !attached,
     near: (path) => path.some((target) => !isWhole(target) && listens(target)),
     far: (path) => path.some(listens),
+    'ignore-typing': (path) => watched && !path.some(listensFor(TYPING_TYPES)),
   };
   for (const [name, answer] of Object.entries(questions)) {
     addEventListener(`wbc-listeners-${name}`, (event) => answer(event.composedPath()) && event.preventDefault(), true);
@@ -31,7 +35,7 @@
   EventTarget.prototype.addEventListener = new Proxy(addEventListener, {
     apply(original, target, args) {
       const result = Reflect.apply(original, target, args);
-      if (TYPES.includes(args[0])) listening.add(target ?? window);
+      for (const [types, targets] of listening) if (types.includes(args[0])) targets.add(target ?? window);
       return result;
     },
   });

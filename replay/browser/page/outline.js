@@ -26,7 +26,8 @@ export function outline() {
     });
   const visit = (/** @type {Node} */ element) => {
     if (!(element instanceof Element) || candidates.length >= MOST_ITEMS) return;
-    if (element.matches(CONTROLS) && visiblePartsOf(element).length) {
+    // Most pages hide a file input behind a button of their own.
+    if (element.matches(CONTROLS) && (visiblePartsOf(element).length || element.matches('input[type=file]'))) {
       addControl(element);
       if (element.matches('select,textarea,[contenteditable]') || !element.querySelector(CONTROLS)) return;
     }

@@ -1,9 +1,9 @@
 //! Finds an installed browser.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::BrowserError;
+use crate::{Brand, BrowserError};
 
 /// These have no window, and start in half the time.
 const HEADLESS_SHELLS: &[&str] =
@@ -30,10 +30,34 @@ const WINDOWS_PROGRAMS: &[&str] = &[
     r"Microsoft\Edge\Application\msedge.exe",
 ];
 
+const FIREFOXES: &[&str] = &[
+    "firefox-esr",
+    "firefox",
+    "/Applications/Firefox.app/Contents/MacOS/firefox",
+    r"C:\Program Files\Mozilla Firefox\firefox.exe",
+];
+
+impl Brand {
+    fn of(executable: &Path) -> Self {
+        let is_firefox =
+            executable.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("firefox"));
+        if is_firefox { Self::Firefox } else { Self::Chromium }
+    }
+
+    /// That of `WBC_BROWSER`, for a user who names none.
+    pub fn usual() -> Self {
+        Self::of(env::var_os("WBC_BROWSER").unwrap_or_default().as_ref())
+    }
+}
+
 /// The executable that `WBC_BROWSER` names, or else the first one found on the path or in the usual places.
-pub fn find_browser(headed: bool) -> Result<PathBuf, BrowserError> {
-    if let Some(chosen) = env::var_os("WBC_BROWSER").filter(|chosen| !chosen.is_empty()) {
+pub fn find_browser(brand: Brand, headed: bool) -> Result<PathBuf, BrowserError> {
+    // One variable serves both, and the executable's name says which it is for.
+    let is_of_brand = |chosen: &std::ffi::OsString| !chosen.is_empty() && Brand::of(chosen.as_ref()) == brand;
+    if let Some(chosen) = env::var_os("WBC_BROWSER").filter(is_of_brand) {
         return Ok(chosen.into());
+    } else if brand == Brand::Firefox {
+        return FIREFOXES.iter().find_map(|candidate| which::which(candidate).ok()).ok_or(BrowserError::NoFirefox);
     }
     let names = HEADLESS_SHELLS.iter().filter(|_| !headed).chain(BROWSERS).map(PathBuf::from);
     let macos = [Some(PathBuf::from("/")), env::home_dir()].into_iter().flatten().flat_map(|root| {

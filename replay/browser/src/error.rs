@@ -5,6 +5,10 @@ use std::path::PathBuf;
 pub enum BrowserError {
     #[error("no Chrome, Chromium or Edge was found; {INSTALL}, or set WBC_BROWSER to a browser's executable")]
     NotFound,
+    #[error("Firefox was not found; install it, or set WBC_BROWSER to its executable")]
+    NoFirefox,
+    #[error("Firefox cannot {what}, which {step} needs; use Chromium for this workflow")]
+    NotInFirefox { step: String, what: &'static str },
     #[error("cannot start {}: {source}", .executable.display())]
     Start { executable: PathBuf, source: io::Error },
     #[error("{} quit as it started{last_words}", .executable.display())]

@@ -31,6 +31,7 @@ const RECORDER_MODULES: &[&str] = &[
     include_str!("../page/record/views.js"),
     include_str!("../page/record/hovers.js"),
     include_str!("../page/record/listen.js"),
+    include_str!("../page/inspect.js"),
 ];
 
 fn joined<'a>(modules: impl IntoIterator<Item = &'a &'a str>) -> String {
@@ -39,11 +40,19 @@ fn joined<'a>(modules: impl IntoIterator<Item = &'a &'a str>) -> String {
     format!("(() => {{\n'use strict';\n{}\n}})()", code.join("\n"))
 }
 
-/// Defines `wbc` in an isolated world.
-pub(crate) static REPLAY: LazyLock<String> = LazyLock::new(|| joined(MODULES));
+/// The name of the isolated world, and of the function through which the recorder reports.
+pub(crate) const WORLD: &str = "wbc";
+pub(crate) const BINDING: &str = "wbcRecord";
 
-/// The same, and reports what a person does.
-pub(crate) static RECORD: LazyLock<String> = LazyLock::new(|| joined(MODULES.iter().chain(RECORDER_MODULES)));
+pub(crate) fn isolated(purpose: crate::Purpose) -> &'static str {
+    if purpose == crate::Purpose::Replay { &REPLAY } else { &RECORD }
+}
+
+/// Defines `wbc` in an isolated world.
+static REPLAY: LazyLock<String> = LazyLock::new(|| joined(MODULES));
+
+/// The same, and reports what is done, and reads the page for a conversation.
+static RECORD: LazyLock<String> = LazyLock::new(|| joined(MODULES.iter().chain(RECORDER_MODULES)));
 
 /// Runs beside the page's own scripts.
 pub(crate) const MAIN_WORLD: &str = concat!(include_str!("../page/timers.js"), include_str!("../page/listeners.js"));

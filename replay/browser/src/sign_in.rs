@@ -64,6 +64,11 @@ impl Cookie {
         }
     }
 
+    /// Firefox says "None" of a cookie that says nothing, and browsers drop such a cookie unless it is secure.
+    pub(crate) fn same_site_policy(&self) -> Option<&str> {
+        self.same_site.as_deref().filter(|policy| self.secure || *policy != "None")
+    }
+
     fn is_same_as(&self, other: &Self) -> bool {
         (&self.name, &self.domain, &self.path, &self.partition_key)
             == (&other.name, &other.domain, &other.path, &other.partition_key)

@@ -6,21 +6,29 @@ use std::sync::Arc;
 
 use tokio::sync::Mutex;
 use url::Url;
-use wbc_browser::{Browser, BrowserError, Driver, Launch, Purpose, SignIn, find_browser};
+use wbc_browser::{Brand, Browser, BrowserError, Driver, Launch, Place, Purpose, SignIn, find_browser};
 
 use crate::Profile;
 
 #[derive(Clone)]
 pub enum BrowserChoice {
     /// A new browser with a throwaway profile.
-    Launch { headed: bool },
-    /// A running browser, which is left open.
+    Launch { brand: Brand, headed: bool },
+    /// A running Chromium, which is left open.
     Attach(Url),
+}
+
+impl BrowserChoice {
+    /// Fails if the workflow has a step that this browser cannot do.
+    pub fn check(&self, workflow: &wbc_compiler::Workflow) -> Result<(), BrowserError> {
+        if let Self::Launch { brand, .. } = self { brand.check(workflow) } else { Ok(()) }
+    }
 }
 
 pub(crate) struct Browsers {
     pub choice: BrowserChoice,
-    /// Contexts that were wiped after a run, each with the sign-in that it had.
+    /// Contexts after a run, and those that have been wiped since, each with the sign-in that it had.
+    used: RefCell<Vec<(Tab, Option<Arc<SignIn>>)>>,
     idle: RefCell<Vec<(Tab, Option<Arc<SignIn>>)>>,
     /// The latest one. It ends with the engine, or when another takes its place.
     current: Mutex<Option<Arc<Browser>>>,
@@ -33,7 +41,7 @@ pub(crate) struct Tab {
 
 impl Browsers {
     pub fn new(choice: BrowserChoice) -> Self {
-        Self { choice, idle: RefCell::default(), current: Mutex::default() }
+        Self { choice, used: RefCell::default(), idle: RefCell::default(), current: Mutex::default() }
     }
 
     /// Starts one if there is none, or if the last one has crashed or was ended.
@@ -43,8 +51,8 @@ impl Browsers {
             return Ok(browser.clone());
         }
         let browser = match &self.choice {
-            &BrowserChoice::Launch { headed } => {
-                Browser::launch(&Launch { executable: find_browser(headed)?, headed }).await
+            &BrowserChoice::Launch { brand, headed } => {
+                Browser::launch(&Launch { brand, executable: find_browser(brand, headed)?, headed }).await
             }
             BrowserChoice::Attach(address) => Browser::attach(address).await,
         };
@@ -54,24 +62,27 @@ impl Browsers {
     pub async fn tab(
         &self,
         purpose: Purpose,
-        isolated: bool,
+        place: Place,
         profile: Option<&Profile>,
         downloads: PathBuf,
     ) -> Result<Tab, BrowserError> {
         let browser = self.browser().await?;
         let is_attached = matches!(self.choice, BrowserChoice::Attach(_));
         // A profile must not replace the cookies of a person's own browser.
-        let mut driver = match isolated || (is_attached && profile.is_some()) {
-            true if let Some(mut driver) = self.take_idle(profile) => {
+        let own_place = if is_attached && profile.is_some() { Place::Isolated } else { place };
+        let mut driver = match own_place {
+            Place::Isolated
+                if purpose == Purpose::Replay
+                    && let Some(mut driver) = self.take_idle(profile) =>
+            {
                 driver.reuse(downloads);
                 driver
             }
-            true => browser.isolated_tab(purpose, downloads).await?,
-            false => browser.first_tab(purpose, downloads).await?,
+            _ => browser.tab(own_place, purpose, downloads).await?,
         };
         match profile {
             Some(profile) => driver.restore(&profile.sign_in).await?,
-            None if isolated && is_attached => {
+            None if place == Place::Isolated && is_attached => {
                 driver.restore(&SignIn { cookies: browser.cookies().await?, origins: Vec::new() }).await?
             }
             None => {}
@@ -79,10 +90,17 @@ impl Browsers {
         Ok(Tab { driver, browser })
     }
 
-    /// Keeps the context of an isolated run for the next one, if nothing of this run can be left in it.
-    pub async fn recycle(&self, mut tab: Tab, profile: Option<&Profile>) {
-        if tab.driver.wipe().await.unwrap_or(false) {
-            self.idle.borrow_mut().push((tab, profile.map(|profile| profile.sign_in.clone())));
+    /// Keeps the context of an isolated run for the next one.
+    pub fn put_back(&self, tab: Tab, profile: Option<&Profile>) {
+        self.used.borrow_mut().push((tab, profile.map(|profile| profile.sign_in.clone())));
+    }
+
+    /// Wipes the contexts that were put back, and drops those in which something of a run could be left.
+    pub async fn tidy(&self) {
+        while let Some((mut tab, sign_in)) = { self.used.borrow_mut().pop() } {
+            if tab.driver.wipe().await.unwrap_or(false) {
+                self.idle.borrow_mut().push((tab, sign_in));
+            }
         }
     }
 

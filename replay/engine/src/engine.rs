@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use wbc_browser::{BrowserError, Driver, Purpose};
+use wbc_browser::{BrowserError, Driver, Place, Purpose};
 use wbc_machine::protocol::{Command, Event, Mark};
 use wbc_machine::{Machine, Outcome, Status};
 
 use crate::browsers::{BrowserChoice, Browsers, Tab};
 use crate::store::Journal;
-use crate::{Held, Helper, Job, Operator, RunResult, Screenshots, Store, StoreError, masking};
+use crate::{Held, Helper, Job, Operator, RunResult, Screenshots, Sight, Store, StoreError};
 
 #[derive(Debug, thiserror::Error)]
 enum Failure {
@@ -17,6 +17,8 @@ enum Failure {
     Browser(#[from] BrowserError),
     #[error(transparent)]
     Journal(#[from] StoreError),
+    #[error("{0}")]
+    Client(String),
 }
 
 /// Isolated jobs may run side by side on one engine; others one after another.
@@ -33,8 +35,11 @@ struct Replay<'a> {
     purpose: Purpose,
     journal: Journal<'a>,
     machine: Machine,
-    /// Opened once the gates have let the run start, with how long that took.
-    tab: Option<(Tab, Duration)>,
+    place: Place,
+    /// If there is none, it is opened once the gates have let the run start.
+    tab: &'a mut Option<Tab>,
+    opening_took: Duration,
+    has_written: bool,
     /// Which change of the workflow the journal has.
     stored_edits: u32,
     /// By step.
@@ -55,6 +60,11 @@ impl Engine {
         self.browsers.browser().await?.version().await
     }
 
+    /// Readies the contexts of finished isolated jobs for further ones. Call it once their results are passed on.
+    pub async fn tidy(&self) {
+        self.browsers.tidy().await;
+    }
+
     /// Replays the job, unless its claim is refused. When `interrupt` resolves, the run ends at once, and the result
     /// says what is in doubt.
     pub async fn replay(
@@ -64,7 +74,7 @@ impl Engine {
         helper: &mut impl Helper,
         interrupt: impl Future<Output = ()>,
     ) -> Result<RunResult, Held> {
-        Ok(self.run(job, Purpose::Replay, operator, helper, interrupt).await?.0)
+        Ok(self.run_alone(job, Purpose::Replay, operator, helper, interrupt).await?.0)
     }
 
     /// Replays the job while recording it, and also gives the trace.
@@ -75,10 +85,11 @@ impl Engine {
         helper: &mut impl Helper,
         interrupt: impl Future<Output = ()>,
     ) -> Result<(RunResult, Option<String>), Held> {
-        self.run(job, Purpose::Record, operator, helper, interrupt).await
+        self.run_alone(job, Purpose::Rehearse, operator, helper, interrupt).await
     }
 
-    async fn run(
+    /// In a tab that serves this job alone.
+    async fn run_alone(
         &self,
         job: &Job,
         purpose: Purpose,
@@ -86,24 +97,54 @@ impl Engine {
         helper: &mut impl Helper,
         interrupt: impl Future<Output = ()>,
     ) -> Result<(RunResult, Option<String>), Held> {
+        let (place, mut tab) = (if job.isolated { Place::Isolated } else { Place::FirstTab }, None);
+        let ran = self.run(job, (purpose, place, &mut tab), operator, helper, interrupt).await?;
+        match tab {
+            Some(tab) if !job.isolated => tab.browser.end(),
+            Some(tab) if ran.0.status == Status::Completed => self.browsers.put_back(tab, job.profile.as_ref()),
+            _ => {}
+        }
+        Ok(ran)
+    }
+
+    pub(crate) async fn run(
+        &self,
+        job: &Job,
+        (purpose, place, tab): (Purpose, Place, &mut Option<Tab>),
+        operator: &mut impl Operator,
+        helper: &mut impl Helper,
+        interrupt: impl Future<Output = ()>,
+    ) -> Result<(RunResult, Option<String>), Held> {
         let (began, started_at) = (Instant::now(), crate::unix_ms());
+        self.browsers.choice.check(&job.workflow).map_err(Held::Browser)?;
         let journal = self.store.begin(job)?;
         let machine = Machine::new(job.workflow.clone(), job.values.clone(), job.settings.clone())
             .starting_at(journal.first_step);
-        let (browsers, screenshots) = (&self.browsers, HashMap::new());
-        let mut replay = Replay { browsers, job, purpose, journal, machine, tab: None, stored_edits: 0, screenshots };
+        let (browsers, (opening_took, has_written, stored_edits, screenshots)) = (&self.browsers, Default::default());
+        let mut replay = Replay {
+            browsers,
+            job,
+            purpose,
+            place,
+            journal,
+            machine,
+            tab,
+            opening_took,
+            has_written,
+            stored_edits,
+            screenshots,
+        };
         let outcome = replay.drive(began, operator, helper, interrupt).await;
 
-        let Replay { journal, machine, tab, mut screenshots, .. } = replay;
+        let Replay { journal, machine, tab, opening_took, mut screenshots, .. } = replay;
         let mut result = RunResult::new(job, &outcome, journal.run, started_at);
-        result.model_calls = helper.model_calls();
+        (result.model_calls, result.timings.launch_ms) = (helper.model_calls(), crate::result::ms(opening_took));
         // The result stands even if this fails: the entries already say all that was sent.
         result.standing = journal.end(&outcome).ok();
         let mut trace = None;
-        if let Some((Tab { mut driver, browser }, took)) = tab {
-            result.timings.launch_ms = crate::result::ms(took);
+        if let Some(Tab { driver, .. }) = tab {
             if let Some(stop) = outcome.stop.as_ref().filter(|_| job.screenshots != Screenshots::None) {
-                let picture = screenshot(&mut driver, &machine).await;
+                let picture = Sight::new(driver, machine.values().clone()).screenshot().await;
                 screenshots.extend(picture.map(|picture| (stop.step.unwrap_or_default(), picture)));
             }
             if let Some(profile) = job.profile.as_ref().filter(|_| outcome.status == Status::Completed && !job.isolated)
@@ -111,16 +152,11 @@ impl Engine {
                 // At worst the next run finds itself signed out.
                 let _ = driver.cookies().await.map(|cookies| profile.renew(&cookies));
             }
-            if purpose == Purpose::Record {
+            if purpose != Purpose::Replay {
                 driver.finish_recording().await;
-                trace = driver.recording().and_then(|recording| recording.trace(crate::unix_ms()));
+                trace = driver.recording().and_then(|recording| recording.trace(started_at));
             }
             driver.release().await;
-            match (job.isolated, outcome.status) {
-                (true, Status::Completed) => browsers.recycle(Tab { driver, browser }, job.profile.as_ref()).await,
-                (true, _) => {}
-                (false, _) => browser.end(),
-            }
         }
         result.steps.iter_mut().enumerate().for_each(|(index, step)| step.screenshot = screenshots.remove(&index));
         result.timings.total_ms = crate::result::ms(began.elapsed());
@@ -160,32 +196,40 @@ impl Replay<'_> {
     ) -> Result<Event, Failure> {
         if let Command::Ask(question) = &command {
             self.journal.flush()?;
-            if let Some((tab, _)) = &mut self.tab {
+            if let Some(tab) = self.tab {
                 tab.driver.release().await;
             }
             return Ok(Event::Answered(operator.ask(question).await));
         }
-        let (Tab { driver, .. }, _) = match &mut self.tab {
+        let Tab { driver, .. } = match self.tab {
             Some(tab) => tab,
             None => {
                 let (began, job) = (Instant::now(), self.job);
-                let tab = self.browsers.tab(self.purpose, job.isolated, job.profile.as_ref(), job.downloads.clone());
-                self.tab.insert((tab.await?, began.elapsed()))
+                let tab =
+                    self.browsers.tab(self.purpose, self.place, job.profile.as_ref(), job.downloads.clone()).await?;
+                self.opening_took = began.elapsed();
+                self.tab.insert(tab)
             }
         };
-        if let Command::Consult(situation) = &command {
-            self.journal.flush()?;
-            let picture = if helper.wants_screenshots() && !situation.outline.is_empty() {
-                screenshot(driver, &self.machine).await
-            } else {
-                None
-            };
-            return Ok(Event::Advised(helper.advise(situation, picture.as_deref()).await));
-        }
-        if let Some(fence) = matches!(command, Command::Aim(..)).then(|| self.machine.fence()).flatten() {
-            driver.set_fence(fence).await?;
+        match command {
+            Command::Consult(situation) => {
+                self.journal.flush()?;
+                return Ok(Event::Advised(
+                    helper.advise(&situation, &mut Sight::new(driver, self.machine.withheld())).await,
+                ));
+            }
+            Command::Permit(permit) => {
+                return Ok(Event::ErrandOver(
+                    helper.run_errand(permit, &mut Sight::new(driver, self.machine.withheld())).await,
+                ));
+            }
+            Command::Aim(..) => driver.set_fence(self.machine.fence()).await?,
+            _ => {}
         }
         if let Command::Journal(entry) = command {
+            if entry.write && !std::mem::replace(&mut self.has_written, true) {
+                operator.before_first_write().await.map_err(Failure::Client)?;
+            }
             // Only now has a helper's step passed the gates, and may a resume find it in the run's workflow.
             let (workflow, edits) = self.machine.workflow();
             if entry.mark == Mark::Intent && std::mem::replace(&mut self.stored_edits, edits) != edits {
@@ -194,7 +238,8 @@ impl Replay<'_> {
             self.journal.record(entry)?;
             if self.job.screenshots == Screenshots::EveryStep && entry.mark == Mark::Confirmed {
                 self.journal.flush()?;
-                self.screenshots.extend(screenshot(driver, &self.machine).await.map(|picture| (entry.step, picture)));
+                let picture = Sight::new(driver, self.machine.values().clone()).screenshot().await;
+                self.screenshots.extend(picture.map(|picture| (entry.step, picture)));
             }
             return Ok(Event::Done);
         }
@@ -218,12 +263,8 @@ async fn in_browser(driver: &mut Driver, command: Command) -> Result<Event, Brow
             driver.answer_dialog(accept, text.as_ref()).await.map(|()| Event::Done)?
         }
         Command::SwitchTab(tab) => driver.switch_tab(tab).await.map(|()| Event::Done)?,
-        Command::Journal(_) | Command::Ask(_) | Command::Consult(_) | Command::Finish(_) => {
+        Command::Journal(_) | Command::Ask(_) | Command::Consult(_) | Command::Permit(_) | Command::Finish(_) => {
             unreachable!("these need no browser")
         }
     })
-}
-
-async fn screenshot(driver: &mut Driver, machine: &Machine) -> Option<Vec<u8>> {
-    masking::masked(&driver.screenshot().await.ok()??, machine.values())
 }

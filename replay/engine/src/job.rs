@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use wbc_compiler::Workflow;
-use wbc_machine::help::{Advice, Situation};
+use wbc_machine::help::{Advice, Permit, Situation};
 use wbc_machine::{Question, Settings, Values};
 
-use crate::{Claim, Code, Profile};
+use crate::{Claim, Code, Profile, Sight};
 
 #[derive(Clone)]
 pub struct Job {
@@ -54,15 +54,20 @@ impl Job {
 pub trait Operator {
     /// `None` if nobody can answer.
     fn ask(&mut self, question: &Question) -> impl Future<Output = Option<bool>>;
+
+    /// Comes once, before the run's first write, for a client that keeps a record of its own. An error ends the run.
+    fn before_first_write(&mut self) -> impl Future<Output = Result<(), String>> {
+        async { Ok(()) }
+    }
 }
 
 /// Whoever is asked when the job's [`Help`](wbc_machine::help::Help) allows it.
 pub trait Helper {
-    /// The screenshot is a masked PNG, and comes only if it is wanted.
-    fn advise(&mut self, situation: &Situation, screenshot: Option<&[u8]>) -> impl Future<Output = Advice>;
+    fn advise(&mut self, situation: &Situation, sight: &mut Sight<'_>) -> impl Future<Output = Advice>;
 
-    fn wants_screenshots(&self) -> bool {
-        false
+    /// Does the errand that it last asked for. An error names what was sent and got no answer.
+    fn run_errand(&mut self, _: Permit, _: &mut Sight<'_>) -> impl Future<Output = Result<(), String>> {
+        async { Ok(()) }
     }
 
     fn model_calls(&self) -> u32 {
@@ -71,15 +76,11 @@ pub trait Helper {
 }
 
 impl<H: Helper> Helper for Option<H> {
-    async fn advise(&mut self, situation: &Situation, screenshot: Option<&[u8]>) -> Advice {
+    async fn advise(&mut self, situation: &Situation, sight: &mut Sight<'_>) -> Advice {
         match self {
-            Some(helper) => helper.advise(situation, screenshot).await,
-            None => Nobody.advise(situation, screenshot).await,
+            Some(helper) => helper.advise(situation, sight).await,
+            None => Nobody.advise(situation, sight).await,
         }
-    }
-
-    fn wants_screenshots(&self) -> bool {
-        self.as_ref().is_some_and(H::wants_screenshots)
     }
 
     fn model_calls(&self) -> u32 {
@@ -97,7 +98,7 @@ impl Operator for Nobody {
 }
 
 impl Helper for Nobody {
-    async fn advise(&mut self, _: &Situation, _: Option<&[u8]>) -> Advice {
+    async fn advise(&mut self, _: &Situation, _: &mut Sight<'_>) -> Advice {
         Advice::GiveUp(String::new())
     }
 }

@@ -11,12 +11,14 @@ mod masking;
 mod profile;
 mod record;
 mod result;
+mod session;
+mod sight;
 mod store;
 
-pub use wbc_browser::{BrowserError, find_browser};
+pub use wbc_browser::{Brand, BrowserError, Camera, Cookie, Place, Shot, find_browser};
 pub use wbc_machine::{
-    Consent, Output, Pace, Question, Settings, Standing, Start, Status, StepState, StepStatus, ValueError, Values,
-    help, task_workflow,
+    Capability, Consent, Output, Pace, Question, Settings, Standing, Start, Status, StepState, StepStatus, ValueError,
+    Values, help, task_workflow,
 };
 
 pub use self::browsers::BrowserChoice;
@@ -27,12 +29,14 @@ pub use self::job::{Helper, Job, Nobody, Operator, Screenshots};
 pub use self::profile::{Profile, ProfileError};
 pub use self::record::{RecordError, TraceSink};
 pub use self::result::{RunResult, StepResult, Timings};
+pub use self::session::Session;
+pub use self::sight::Sight;
 pub use self::store::{
     Approval, Batch, BatchPlan, Claim, Fix, Held, LedgerError, LibraryError, PlannedRow, Revision, SettleError,
-    Settlement, Store, StoreError, StoredRun,
+    Settlement, Store, StoreError, StoredRun, open_database,
 };
 
-fn unix_ms() -> u64 {
+pub fn unix_ms() -> u64 {
     std::time::SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use url::Url;
-use wbc_browser::{BrowserError, Driver, Purpose};
+use wbc_browser::{BrowserError, Driver, Place, Purpose};
 use wbc_machine::facts::{Query, Timing};
 use wbc_machine::protocol::{Delivery, Input, Receipt};
 
@@ -34,6 +34,18 @@ pub enum RecordError {
     Nothing,
 }
 
+/// Opens `start` because a person has asked for it, and waits for the tab's page.
+pub(crate) async fn show(driver: &mut Driver, start: Option<Url>) -> Result<(), RecordError> {
+    if let Some(url) = start
+        && let Delivery::Sent(Receipt { network_error: Some(error), .. }) =
+            driver.dispatch(&Input::Open(url), &Query::default(), OPEN_LIMIT).await?
+    {
+        return Err(RecordError::Unreachable(error));
+    }
+    driver.look(&Query::default(), Timing { wait: Duration::ZERO, limit: OPEN_LIMIT }).await?;
+    Ok(())
+}
+
 impl Engine {
     /// A tab that takes a person's input, with `start` loaded.
     pub(crate) async fn open_for_person(
@@ -42,14 +54,8 @@ impl Engine {
         profile: Option<&Profile>,
         downloads: PathBuf,
     ) -> Result<Driver, RecordError> {
-        let mut driver = self.browsers.tab(Purpose::Record, false, profile, downloads).await?.driver;
-        if let Some(url) = start
-            && let Delivery::Sent(Receipt { network_error: Some(error), .. }) =
-                driver.dispatch(&Input::Open(url), &Query::default(), OPEN_LIMIT).await?
-        {
-            return Err(RecordError::Unreachable(error));
-        }
-        driver.look(&Query::default(), Timing { wait: Duration::ZERO, limit: OPEN_LIMIT }).await?;
+        let mut driver = self.browsers.tab(Purpose::Record, Place::FirstTab, profile, downloads).await?.driver;
+        show(&mut driver, start).await?;
         Ok(driver)
     }
 

@@ -14,11 +14,15 @@ pub enum Capability {
     Type,
     Download,
     Upload,
+    /// Any request of the agent's own, even one that only reads.
+    NetworkWrite,
+    ExecuteJs,
+    DevPatch,
 }
 
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+        f.write_str(&wbc_compiler::words::of_identifier(&format!("{self:?}")).join("_"))
     }
 }
 
@@ -52,6 +56,15 @@ pub enum Question {
         step: String,
         instead_of: Option<String>,
     },
+    /// A script may do anything that the page can, so each is asked about.
+    Script {
+        host: String,
+        code: String,
+    },
+    /// In a conversation, the page has opened a dialog with OK and Cancel.
+    Dialog {
+        message: String,
+    },
     /// The run goes step by step, and this one is next.
     Step {
         step: String,
@@ -68,6 +81,8 @@ impl fmt::Display for Question {
             Self::Submit { host, .. } => write!(f, "submit a form to {host}"),
             Self::UseOpenTab { page } => write!(f, "run on the record in the open tab, {page}"),
             Self::Chosen { step, .. } => write!(f, "{step}, which the agent chose,"),
+            Self::Script { host, .. } => write!(f, "run a script on {host}"),
+            Self::Dialog { message } => write!(f, "accept the page's dialog \"{message}\""),
             Self::Step { step } => f.write_str(step),
         }
     }
@@ -127,11 +142,14 @@ impl Gate {
 
     /// The grant that the step lacks to act on `page`.
     pub fn before_step(&self, step: &Step, page: &Origin) -> Option<Question> {
-        let origin = step.destination().unwrap_or_else(|| page.clone());
-        let host = host_of(&origin);
+        self.lacking(capabilities(&step.action), &step.destination().unwrap_or_else(|| page.clone()))
+    }
+
+    pub fn lacking(&self, needed: &[Capability], origin: &Origin) -> Option<Question> {
+        let host = host_of(origin);
         let lacks = |capability: &Capability| !self.granted.contains(&(host.clone(), *capability));
-        let capabilities: Vec<Capability> = capabilities(&step.action).iter().copied().filter(lacks).collect();
-        (!capabilities.is_empty() && !self.covers(&origin)).then_some(Question::Grant { host, capabilities })
+        let capabilities: Vec<Capability> = needed.iter().copied().filter(lacks).collect();
+        (!capabilities.is_empty() && !self.covers(origin)).then_some(Question::Grant { host, capabilities })
     }
 
     /// Whether consent stands in for every question on this origin, the one before a submit too.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use url::Url;
 use wbc_compiler::scope::Origin;
-use wbc_compiler::workflow::Direction;
+use wbc_compiler::workflow::{Direction, Key};
 
 use crate::gate::host_of;
 
@@ -16,7 +16,43 @@ pub enum Help {
     Repair,
     /// There are no steps yet, and the helper gives them all. See [`task_workflow`](crate::task_workflow).
     Task,
+    /// A task in a conversation. It begins wherever the tab is, and a step that fails harmlessly does not end it.
+    Chat(Liberty),
 }
+
+impl Help {
+    pub(crate) fn gives_all_steps(self) -> bool {
+        matches!(self, Self::Task | Self::Chat(_))
+    }
+
+    pub(crate) fn is_chat(self) -> bool {
+        matches!(self, Self::Chat(_))
+    }
+}
+
+/// What a conversation may do at all, before any gate is asked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Liberty {
+    pub acts: bool,
+    pub runs_scripts: bool,
+    /// Requests of its own that write.
+    pub calls_apis: bool,
+}
+
+/// Something that the helper does itself, because it is no step. It passes the gates and the journal first.
+pub enum Errand {
+    Request {
+        method: String,
+        url: Url,
+        body: String,
+    },
+    Script(String),
+    /// A style sheet is added or removed.
+    Restyling,
+}
+
+/// Only the machine makes one, for the errand that was last asked for.
+pub struct Permit(pub(crate) ());
 
 #[derive(Debug)]
 pub struct Situation {
@@ -24,9 +60,13 @@ pub struct Situation {
     pub failure: Option<Failure>,
     /// What became of the last advice; `None` at the start of a hand-off.
     pub feedback: Option<String>,
+    /// The last advice was a step, and was carried out.
+    pub was_done: bool,
+    /// The run's other tabs, with their addresses.
+    pub tabs: Vec<(u32, String)>,
     /// The ids that can be typed.
     pub parameters: Vec<String>,
-    /// Without query, fragment or record.
+    /// Outside a conversation, without query, fragment or record.
     pub address: String,
     /// What floats over the page comes first.
     pub outline: Vec<Item>,
@@ -60,6 +100,9 @@ pub enum Advice {
     /// Do this first.
     Do(Deed),
     LookAgain,
+    /// These two are only for a conversation.
+    SwitchTab(u32),
+    Errand(Errand),
     /// Only a task can be finished by its helper.
     Finish,
     /// With why.
@@ -77,8 +120,20 @@ pub enum Deed {
         submit: bool,
     },
     Open(String),
-    Escape,
+    /// In this element, or wherever the focus is.
+    Press(Key, Option<usize>),
     Scroll(Direction),
+    DoubleClick(usize),
+    Drag {
+        from: usize,
+        to: usize,
+    },
+    /// The text is the file's path.
+    Upload(usize, Text),
+    OpenTab(String),
+    Download(String),
+    Back,
+    Forward,
 }
 
 pub enum Text {
@@ -104,5 +159,16 @@ impl Fence {
         };
         (!is_top_document || self.within.as_ref().is_none_or(is_inside))
             && !self.spent.contains(&crate::traffic::endpoint(method, url))
+    }
+}
+
+impl Advice {
+    pub(crate) fn literal(&self) -> Option<(usize, &str)> {
+        match self {
+            Self::Do(
+                Deed::Type { element, text: Text::Literal(text), .. } | Deed::Upload(element, Text::Literal(text)),
+            ) => Some((*element, text)),
+            _ => None,
+        }
     }
 }

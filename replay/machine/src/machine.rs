@@ -10,6 +10,7 @@
 //!
 //! When 1 runs out of time, a helper may propose a step, which then goes the same way (`handoff.rs`).
 
+mod conversation;
 mod ending;
 mod entered;
 mod handoff;
@@ -25,6 +26,7 @@ use wbc_compiler::Workflow;
 use wbc_compiler::scope::{Origin, web_url};
 use wbc_compiler::workflow::Step;
 
+use self::conversation::Conversation;
 use self::handoff::Handoff;
 pub use self::handoff::{TASK_ID, task_workflow};
 use self::phase::{Phase, Watch};
@@ -66,6 +68,7 @@ pub struct Machine {
     resume: Option<Seeker>,
     resets: Vec<usize>,
     handoff: Handoff,
+    conversation: Conversation,
     steps: Vec<StepReport>,
     /// The element that each step was last aimed at.
     matched: Vec<Option<Candidate>>,
@@ -93,6 +96,7 @@ impl Machine {
             resume: None,
             resets: Vec::new(),
             handoff: Handoff::default(),
+            conversation: Conversation::default(),
             span: None,
         }
     }
@@ -158,6 +162,12 @@ impl Machine {
             }
             (Phase::Retracting(obstacle), Event::Done) => self.wait(Watch::Target, Problem::TargetBlocked(obstacle)),
             (Phase::Confirming(attempt), Event::Done) => self.input_done(*attempt),
+            (Phase::AskingAboutDialog(watch, question), Event::Answered(answer)) => {
+                self.dialog_answered(watch, question, answer)
+            }
+            (Phase::AnnouncingErrand, Event::Done) => self.permit_errand(true),
+            (Phase::OnErrand { writes }, Event::ErrandOver(result)) => self.errand_over(writes, result),
+            (Phase::ConfirmingErrand, Event::Done) => self.watch(Watch::Target),
             (phase, _) => self.cut_short(&phase, Problem::Broken("an event did not answer the last command".into())),
         }
     }
@@ -172,13 +182,18 @@ impl Machine {
             (None, _) => return self.stop(Problem::NobodyToAsk(question)),
             (Some(false), _) => return self.stop(Problem::Refused(question)),
             (Some(true), Question::Grant { host, capabilities }) => self.gate.grant(host, capabilities),
-            (Some(true), Question::Submit { .. }) => self.submit_approved = true,
+            (Some(true), Question::Submit { .. } | Question::Script { .. } | Question::Dialog { .. }) => {
+                self.submit_approved = true
+            }
             (Some(true), Question::Chosen { .. }) => {
                 self.submit_approved = true;
                 self.handoff.trial.iter_mut().for_each(|trial| trial.is_approved = true);
             }
             (Some(true), Question::Step { .. }) => self.step_approved = Some(self.seeker.index),
             (Some(true), Question::UseOpenTab { .. }) => return self.first_step(),
+        }
+        if self.conversation.errand.is_some() {
+            return self.pursue_errand();
         }
         // The page may have changed while a person thought.
         if self.span.is_some() { self.watch(Watch::Target) } else { self.begin() }
@@ -309,8 +324,9 @@ impl Machine {
         self.gate.before_step(step, &origin).or_else(|| self.question_for_trial(plan, &origin)).or_else(|| {
             let form = plan.element.as_ref().and_then(|element| element.form);
             let entered = self.run.entered.iter().filter(|entered| form.is_none() || entered.form == form);
-            let fields = entered.map(|entered| self.run.step(entered.step).to_string()).collect();
-            let question = Question::Submit { host: gate::host_of(&origin), step: step.to_string(), fields };
+            let fields = entered.map(|entered| self.run.spelt_out(&self.run.step(entered.step).to_string())).collect();
+            let question =
+                Question::Submit { host: gate::host_of(&origin), step: self.run.spelt_out(&step.to_string()), fields };
             (plan.submits && !self.submit_approved && !self.gate.covers(&origin)).then_some(question)
         })
     }

@@ -48,7 +48,11 @@ impl Plan {
 /// For a step with no target. `focused` is the element that a key would go to.
 pub(crate) fn untargeted(run: &Run, step: &Step, focused: Option<&Candidate>) -> Result<Plan, Problem> {
     let address = |url| {
-        run.values.url(url).ok_or_else(|| Problem::Unreachable("its address is not valid with these values".into()))
+        run.addresses
+            .get(&step.id)
+            .cloned()
+            .or_else(|| run.values.url(url))
+            .ok_or_else(|| Problem::Unreachable("its address is not valid with these values".into()))
     };
     let input = match &step.action {
         Action::Navigate { url } => Input::Open(address(url)?),

@@ -3,7 +3,7 @@
 use url::Url;
 use wbc_compiler::scope::{self, ANY_RECORD, Scope, web_url};
 use wbc_compiler::words::{Words, looks_generated};
-use wbc_compiler::workflow::{Action, Key, Marker, Match, Row, Step, Target, Template};
+use wbc_compiler::workflow::{Action, FileSource, Key, Marker, Match, Row, Step, Target, Template};
 
 use crate::facts::{Candidate, Kind, Layer, Page};
 use crate::help::{Advice, Deed, Text};
@@ -46,6 +46,16 @@ pub(crate) enum Refusal {
     NotYours,
     #[error("a run has at most 100 steps and 50 parameters")]
     TooLong,
+    #[error("this key needs the ref of the element that it is for")]
+    Unaimed,
+    #[error("the conversation's mode does not allow that")]
+    Mode,
+    #[error("a request that writes needs the user's /allow-api; use the page's own controls if it has them")]
+    Api,
+    #[error("that needs an http(s) page or address")]
+    NotWeb,
+    #[error("there is no such tab")]
+    NoSuchTab,
 }
 
 /// An input that the journal knows as a write.
@@ -67,6 +77,7 @@ pub(crate) struct Context<'a> {
     pub index: usize,
     pub written: &'a [Written],
     pub is_task: bool,
+    pub is_chat: bool,
     /// Recorded steps have filled fields that are yet to be sent.
     pub has_fresh_entries: bool,
 }
@@ -139,35 +150,32 @@ impl<'a> Context<'a> {
             &Deed::Hover(number) => (Action::Hover {}, Some(self.element(number)?)),
             &Deed::Check(number, checked) => (Action::SetChecked { checked }, Some(of_kind(number, &[Kind::Toggle])?)),
             Deed::Type { element, text, submit } => {
-                let id = match text {
-                    Text::Parameter(id) if self.run.workflow.parameters.iter().any(|parameter| parameter.id == *id) => {
-                        id
-                    }
-                    Text::Parameter(_) => return Err(Refusal::NoSuchParameter),
-                    Text::Literal(text)
-                        if self
-                            .run
-                            .workflow
-                            .parameters
-                            .iter()
-                            .any(|parameter| text.contains(&format!("{{{}}}", parameter.id))) =>
-                    {
-                        return Err(Refusal::Mixed);
-                    }
-                    Text::Literal(_) if self.is_task => new_id,
-                    Text::Literal(_) => return Err(Refusal::Literal),
-                };
-                (
-                    Action::SetField { text: Marker::to(id), clear: None, submit: *submit },
-                    Some(of_kind(*element, &[Kind::Field])?),
-                )
+                let action = Action::SetField { text: self.marker(text, new_id)?, clear: None, submit: *submit };
+                (action, Some(of_kind(*element, &[Kind::Field])?))
             }
-            Deed::Open(address) => (Action::Navigate { url: self.address(address)?.as_str().into() }, None),
-            Deed::Escape => (Action::PressKeys { key: Key::Escape }, None),
+            Deed::Upload(element, path) => {
+                let file = FileSource::Parameter(self.marker(path, new_id)?);
+                (Action::UploadFile { file }, Some(of_kind(*element, &[Kind::File])?))
+            }
+            &Deed::DoubleClick(number) => (Action::DoubleClick {}, Some(self.element(number)?)),
+            &Deed::Drag { from, to } => {
+                (Action::DragDrop { to: Box::new(self.target(self.element(to)?)?) }, Some(self.element(from)?))
+            }
+            Deed::Press(Key::Enter | Key::Space, None) => return Err(Refusal::Unaimed),
+            &Deed::Press(key, number) => {
+                (Action::PressKeys { key }, number.map(|number| self.element(number)).transpose()?)
+            }
             &Deed::Scroll(direction) => (Action::Scroll { direction, amount: None }, None),
+            Deed::Open(address) => (Action::Navigate { url: self.step_address(address)? }, None),
+            Deed::OpenTab(address) => (Action::NewTab { url: self.step_address(address)? }, None),
+            Deed::Download(address) => (Action::DownloadFile { url: self.step_address(address)? }, None),
+            Deed::Back => (Action::GoBack {}, None),
+            Deed::Forward => (Action::GoForward {}, None),
         };
         if let Some(element) = element.filter(|_| !matches!(action, Action::Hover {})) {
-            self.check_element(element, matches!(action, Action::SetField { submit: true, .. }), false)?;
+            let presses_enter =
+                matches!(action, Action::SetField { submit: true, .. } | Action::PressKeys { key: Key::Enter });
+            self.check_element(element, presses_enter, false)?;
         }
         let target = element.map(|element| self.target(element)).transpose()?;
         let scope = self.page.address().and_then(|url| self.run.scope_of(&url));
@@ -193,12 +201,34 @@ impl<'a> Context<'a> {
         Seeker::new(index, self.run.now).sought(self.run)
     }
 
-    fn address(&self, text: &str) -> Result<Url, Refusal> {
-        let base = self.run.workflow.start.scope.origin.url();
-        let url = base.join(text).ok().and_then(|url| web_url(url.as_str())).ok_or(Refusal::Address)?;
-        let is_plain =
-            url.as_str() == scope::safe_url(&url) && self.run.scope_of(&url).is_some_and(|scope| !scope.has_record());
-        is_plain.then_some(url).ok_or(Refusal::Address)
+    fn marker(&self, text: &Text, new_id: &str) -> Result<Marker, Refusal> {
+        let mut ids = self.run.workflow.parameters.iter().map(|parameter| &parameter.id);
+        match text {
+            Text::Parameter(id) => {
+                ids.find(|known| *known == id).map(|id| Marker::to(id)).ok_or(Refusal::NoSuchParameter)
+            }
+            Text::Literal(text) if ids.any(|id| text.contains(&format!("{{{id}}}"))) => Err(Refusal::Mixed),
+            Text::Literal(_) if self.is_task => Ok(Marker::to(new_id)),
+            Text::Literal(_) => Err(Refusal::Literal),
+        }
+    }
+
+    pub fn address(&self, text: &str) -> Option<Url> {
+        let base =
+            self.page.address().filter(|_| self.is_chat).unwrap_or_else(|| self.run.workflow.start.scope.origin.url());
+        web_url(base.join(text).ok()?.as_str())
+    }
+
+    fn step_address(&self, text: &str) -> Result<Template, Refusal> {
+        let url = self.address(text);
+        let scope = url.as_ref().and_then(|url| self.run.scope_of(url));
+        match url.zip(scope) {
+            Some((_, scope)) if self.is_chat => Ok(scope.to_string().as_str().into()),
+            Some((url, scope)) if url.as_str() == scope::safe_url(&url) && !scope.has_record() => {
+                Ok(url.as_str().into())
+            }
+            _ => Err(if self.is_chat { Refusal::NotWeb } else { Refusal::Address }),
+        }
     }
 
     /// The resolver still judges the row, the form, the frame and the kind.

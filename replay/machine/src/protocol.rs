@@ -8,7 +8,7 @@ use url::Url;
 use wbc_compiler::workflow::{Direction, Key};
 
 use crate::facts::{FieldState, Query, Report, Timing};
-use crate::help::{Advice, Situation};
+use crate::help::{Advice, Permit, Situation};
 use crate::{Outcome, Question, Resolved};
 
 pub enum Command {
@@ -29,6 +29,8 @@ pub enum Command {
     SwitchTab(u32),
     /// Answered by [`Event::Advised`].
     Consult(Box<Situation>),
+    /// The helper may do its errand. Answered by [`Event::ErrandOver`].
+    Permit(Permit),
     /// The run is over.
     Finish(Outcome),
 }
@@ -41,6 +43,8 @@ pub enum Event {
     Aimed(Result<(), Obstacle>),
     Dispatched(Delivery),
     Advised(Advice),
+    /// `Err` says why it is unknown whether it took effect.
+    ErrandOver(Result<(), String>),
     Done,
     /// The browser or the journal failed, in answer to any command. The text says how.
     Broken(String),

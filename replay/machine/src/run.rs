@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use url::Url;
 use wbc_compiler::Workflow;
-use wbc_compiler::scope::Scope;
-use wbc_compiler::workflow::Step;
+use wbc_compiler::scope::{Origin, Scope};
+use wbc_compiler::workflow::{Marker, Step};
 
 use crate::facts::{Candidate, Download, FieldState, Handle, Load, Page, Report, RequestState, Tab};
 use crate::readback::Wish;
@@ -54,6 +54,10 @@ impl Entered {
 pub(crate) struct Run {
     pub workflow: Workflow,
     pub values: Values,
+    /// The ids of the values that a conversation itself has said, and so may hear again.
+    pub spoken: Vec<String>,
+    /// Where a conversation's steps go, by step id. The steps themselves have only the page's family.
+    pub addresses: HashMap<String, Url>,
     pub now: Duration,
     pub timeout: Duration,
     /// When a sign of failure was first seen.
@@ -83,6 +87,8 @@ impl Run {
         Self {
             workflow,
             values,
+            spoken: Vec::new(),
+            addresses: HashMap::new(),
             now: Duration::ZERO,
             timeout,
             doubted_since: None,
@@ -146,6 +152,10 @@ impl Run {
         page.timers_from_input && self.last_write_input.is_some_and(|input| !self.traffic.wrote_since(input))
     }
 
+    pub fn is_on_own_origin(&self, url: &Url) -> bool {
+        Origin::of(url).is_some_and(|origin| self.workflow.origins().contains(&origin))
+    }
+
     /// The one other tab that is on this page.
     pub fn tab_on(&self, scope: &Scope) -> Option<u32> {
         let mut tabs = self.tabs.iter().filter(|tab| Url::parse(&tab.url).is_ok_and(|url| scope.matches(&url)));
@@ -159,6 +169,16 @@ impl Run {
             None if address == "about:blank" => "an empty page".into(),
             None => "a page of the browser's own".into(),
         }
+    }
+
+    /// A masked text, with the spoken values put back.
+    pub fn spelt_out(&self, masked: &str) -> String {
+        self.spoken.iter().fold(masked.to_owned(), |text, id| {
+            text.replace(
+                &format!("{{{id}}}"),
+                &format!("\"{}\"", wbc_compiler::text::clean(self.values.get(&Marker::to(id)), 200)),
+            )
+        })
     }
 
     /// Page text as it may be shown.

@@ -39,7 +39,7 @@ const LENIENT_BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
 /// A value for every parameter of one workflow.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Values(HashMap<String, SecretString>);
 
 impl Values {
@@ -72,6 +72,20 @@ impl Values {
         self.0.insert(id.to_owned(), text.into());
     }
 
+    /// Takes in another run's values, only so that they are masked too.
+    pub fn keep_hidden(&mut self, other: &Self) {
+        for (id, value) in &other.0 {
+            let is_free =
+                |key: &String| self.0.get(key).is_none_or(|known| known.expose_secret() == value.expose_secret());
+            let key = (1..).map(|number| format!("hidden_{id}_{number}")).find(is_free).unwrap_or_default();
+            self.0.insert(key, value.clone());
+        }
+    }
+
+    pub(crate) fn without(&self, ids: &[String]) -> Self {
+        Self(self.0.iter().filter(|(id, _)| !ids.contains(id)).map(|(id, value)| (id.clone(), value.clone())).collect())
+    }
+
     /// The values that say which job a run does, by id. A password or a one-time code does not.
     pub fn identifying<'a>(&'a self, workflow: &'a Workflow) -> impl Iterator<Item = (&'a str, &'a SecretString)> {
         let parameters = workflow.parameters.iter().filter(|parameter| !parameter.sensitive);
@@ -97,7 +111,7 @@ impl Values {
     }
 
     pub fn show_in(&self, text: &str) -> bool {
-        self.mask(text) != decoded(text)
+        !self.0.is_empty() && self.mask(text) != decoded(text)
     }
 
     /// Replaces each stretch of Base64 or hex that spells a value.
@@ -132,6 +146,9 @@ impl Values {
 
     /// Page text with `{id}` wherever a value, or a telling word of one, stands in it.
     pub fn mask(&self, text: &str) -> String {
+        if self.0.is_empty() {
+            return text.to_owned();
+        }
         let text = self.without_encoded(&decoded(text));
         let words = Words::of(&text);
         let mut values: Vec<(&String, Words)> =

@@ -26,12 +26,16 @@ export async function attempt(setting) {
   await stage.applyChange();
 
   const inputs = ['workflow.json', '--params', 'params.json', '--start-url', stage.startUrl];
+  if (setting.options.firefox) inputs.push('--browser', 'firefox');
   // The scenario's runner ends a process after 90 seconds.
   const agent = setting.options.agent ? ['--allow-agent-writes', '--agent-time', '60'] : ['--no-agent'];
   const replay = start(setting, 'replay', [...inputs, ...agent, '--yes', '--json', '--timeout', `${TIMEOUT_SECS}`]);
   let stdout = '';
   replay.child.process.stdout.on('data', (chunk) => (stdout += chunk));
-  const code = await replay.finish(ANSWERS);
+  await replay.child.ended;
+  const refusal = /Firefox cannot [^,]*/.exec(replay.child.output);
+  const code = await replay.finish(refusal ? [2] : ANSWERS);
+  if (refusal) return { succeeded: false, message: refusal[0] };
 
   const { status, step, reason, modelCalls } = JSON.parse(stdout);
   const message = code === 0 ? status : `${status} at ${JSON.stringify(step)}: ${reason}`;

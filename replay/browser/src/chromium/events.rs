@@ -1,212 +1,231 @@
-//! Keeps the driver's picture of tabs, frames, dialogs and downloads up to date.
+//! Reads the protocol's events. Only the fields that matter are read, so that a value which a newer browser adds
+//! elsewhere cannot make a write go unseen.
 
 use chromiumoxide_cdp::cdp::browser_protocol::{browser, fetch, input, inspector, network, page, target};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
+use serde::Deserialize;
 use serde_json::Value;
-use tokio::time::Instant;
 use wbc_compiler::workflow::DialogKind;
-use wbc_machine::facts::{Download, OpenDialog};
+use wbc_machine::facts::{OpenDialog, RequestKind};
 
-use super::driver::{Driver, Leaving, Tab, WORLD_NAME, World};
-use super::network::NetworkEvent;
-use super::transport::Event;
-use crate::downloads;
-use crate::record::Observed;
+use crate::protocol::{Happening, SentRequest, World, maybe_text, text};
+use crate::script;
+use crate::transport::Event;
 
-fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct NetworkEvent {
+    request_id: String,
+    loader_id: Option<String>,
+    frame_id: Option<String>,
+    r#type: Option<String>,
+    request: Option<Sent>,
+    response: Option<Received>,
+    redirect_response: Option<Received>,
+    error_text: Option<String>,
+    canceled: Option<bool>,
 }
 
-impl Driver {
-    pub(super) fn take(&mut self, event: &Event) {
-        let (method, session) = (event.method.as_str(), event.session.as_deref().unwrap_or_default());
-        match method.split_once('.') {
-            Some(("Network", _)) => {
-                self.take_network(method, event);
-                if self.recorder.is_some() {
-                    for (frame, request) in self.network.take_log() {
-                        self.note(&frame, Observed::Request(request));
-                    }
-                }
-            }
-            Some(("Runtime", "consoleAPICalled" | "exceptionThrown")) => {}
-            _ => {
-                let params: Value = serde_json::from_str(event.params.get()).unwrap_or_default();
-                if self.recorder.is_some() {
-                    self.take_for_recorder(method, session, &params);
-                }
-                let known = self.take_frame(method, session, &params) || self.take_tab(method, session, &params);
-                self.changes += u64::from(known);
-            }
-        }
-    }
+#[derive(Deserialize)]
+struct Sent {
+    url: String,
+    method: String,
+}
 
-    fn take_network(&mut self, method: &str, event: &Event) {
-        let parsed = || serde_json::from_str::<NetworkEvent>(event.params.get()).ok();
-        match method {
-            network::EventRequestWillBeSent::IDENTIFIER if let Some(event) = parsed() => {
-                let frame = event.frame_id.clone().unwrap_or_default();
-                let in_top_frame = self.tab().is_ok_and(|tab| tab.target == frame);
-                match event.is_document() {
-                    true if in_top_frame => {
-                        drop(self.leaving.insert(frame, Leaving::Fetching(event.request_id().to_owned())))
-                    }
-                    true => drop(self.leaving.remove(&frame)),
-                    false => {}
-                }
-                self.network.started(event, in_top_frame);
-            }
-            network::EventResponseReceived::IDENTIFIER if let Some(event) = parsed() => self.network.answered(&event),
-            network::EventLoadingFinished::IDENTIFIER if let Some(event) = parsed() => self.network.ended(&event),
-            network::EventLoadingFailed::IDENTIFIER if let Some(event) = parsed() => {
-                // A download or an answer with no content ends a navigation with no new document. An error brings one.
-                let fetching = Leaving::Fetching(event.request_id().to_owned());
-                self.leaving.retain(|_, leaving| *leaving != fetching || !event.was_cancelled());
-                self.network.ended(&event);
-            }
-            _ => {}
-        }
-    }
+#[derive(Deserialize)]
+struct Received {
+    status: u16,
+}
 
-    fn take_frame(&mut self, method: &str, session: &str, params: &Value) -> bool {
-        let frame = text(&params["frameId"]);
-        match method {
-            runtime::EventExecutionContextCreated::IDENTIFIER if params["context"]["name"] == WORLD_NAME => {
-                let context = &params["context"];
-                let frame = text(&context["auxData"]["frameId"]);
-                self.last_document += 1;
-                self.worlds.retain(|world| world.frame != frame);
-                self.worlds.push(World {
-                    document: self.last_document,
-                    frame,
-                    session: session.to_owned(),
-                    context: context["id"].as_i64().unwrap_or_default(),
-                    unique: text(&context["uniqueId"]),
-                });
-            }
-            runtime::EventExecutionContextDestroyed::IDENTIFIER => {
-                self.worlds.retain(|world| params["executionContextUniqueId"] != world.unique)
-            }
-            runtime::EventExecutionContextsCleared::IDENTIFIER => self.worlds.retain(|world| world.session != session),
-            page::EventFrameAttached::IDENTIFIER => drop(self.parents.insert(frame, text(&params["parentFrameId"]))),
-            page::EventFrameDetached::IDENTIFIER if params["reason"] != "swap" => {
-                self.leaving.remove(&frame);
-                self.network.frame_left(&frame, None);
-            }
-            page::EventFrameRequestedNavigation::IDENTIFIER => {
-                let url = text(&params["url"]);
-                let here = self.tabs.iter().find(|tab| tab.target == frame).map(|tab| tab.url.split('#').next());
-                let only_scrolls =
-                    params["reason"] != "reload" && url.contains('#') && here == Some(url.split('#').next());
-                if params["disposition"] == "currentTab" && url.starts_with("http") && !only_scrolls {
-                    self.leaving.entry(frame).or_insert(Leaving::Requested(Instant::now()));
-                }
-            }
-            page::EventFrameNavigated::IDENTIFIER => {
-                let (frame, details) = (text(&params["frame"]["id"]), &params["frame"]);
-                self.leaving.remove(&frame);
-                self.note_origin(details);
-                self.network.frame_left(&frame, details["loaderId"].as_str());
-                self.parents.extend(details["parentId"].as_str().map(|parent| (frame, parent.to_owned())));
-            }
-            // In a tab that was attached to on its way, this may be the only word of its arrival.
-            page::EventFrameStoppedLoading::IDENTIFIER => self.leaving.retain(|id, leaving| {
-                *id != frame || !matches!(leaving, Leaving::Fetching(request) if !self.network.is_pending(request))
-            }),
-            page::EventNavigatedWithinDocument::IDENTIFIER => {
-                self.leaving.retain(|id, leaving| *id != frame || matches!(leaving, Leaving::Fetching(_)))
-            }
-            page::EventJavascriptDialogOpening::IDENTIFIER => {
-                let kind = serde_json::from_value(params["type"].clone()).unwrap_or(DialogKind::Confirm);
-                self.dialog = Some((session.to_owned(), OpenDialog { kind, message: text(&params["message"]) }));
-            }
-            page::EventJavascriptDialogClosed::IDENTIFIER => self.dialog = None,
-            page::EventLoadEventFired::IDENTIFIER => {}
-            fetch::EventRequestPaused::IDENTIFIER if self.fence.is_some() => self.judge_request(session, params),
-            fetch::EventRequestPaused::IDENTIFIER => self.serve_empty_page(session, text(&params["requestId"])),
-            input::EventDragIntercepted::IDENTIFIER => self.dragged = Some(params["data"].clone()),
-            _ => return false,
-        }
-        true
+pub(super) fn decode(event: &Event) -> Vec<Happening> {
+    if event.method.starts_with("Network.") {
+        return Vec::from_iter(of_network(event));
     }
-
-    fn take_tab(&mut self, method: &str, session: &str, params: &Value) -> bool {
-        let info = &params["targetInfo"];
-        match method {
-            target::EventTargetCreated::IDENTIFIER | target::EventTargetInfoChanged::IDENTIFIER
-                if info["type"] == "page" =>
-            {
-                self.note_tab(info)
-            }
-            target::EventTargetDestroyed::IDENTIFIER | target::EventTargetCrashed::IDENTIFIER => {
-                self.lose_tab(&text(&params["targetId"]), method == target::EventTargetDestroyed::IDENTIFIER)
-            }
-            inspector::EventTargetCrashed::IDENTIFIER => self.worlds.retain(|world| world.session != session),
-            target::EventAttachedToTarget::IDENTIFIER if info["type"] == "iframe" && !session.is_empty() => {
-                self.parents
-                    .extend(info["parentFrameId"].as_str().map(|parent| (text(&info["targetId"]), parent.to_owned())));
-                self.prepare_session(&text(&params["sessionId"]), params["waitingForDebugger"] != true);
-            }
-            target::EventDetachedFromTarget::IDENTIFIER => {
-                self.worlds.retain(|world| params["sessionId"] != world.session)
-            }
-            browser::EventDownloadWillBegin::IDENTIFIER => {
-                let frame = text(&params["frameId"]);
-                self.leaving.remove(&frame);
-                if self.is_in_current_tab(&frame) || self.tabs.iter().any(|tab| tab.target == frame) {
-                    self.downloads.push((text(&params["guid"]), text(&params["suggestedFilename"]), Download::Running));
-                }
-            }
-            browser::EventDownloadProgress::IDENTIFIER if params["state"] != "inProgress" => {
-                let Some((guid, name, download)) = self.downloads.iter_mut().find(|(guid, ..)| params["guid"] == *guid)
-                else {
-                    return false;
-                };
-                let saved = || {
-                    let path = downloads::free_path(&self.download_folder, name).ok()?;
-                    std::fs::rename(self.download_folder.join(&*guid), &path).ok()?;
-                    Some(Download::Saved(path.display().to_string()))
-                };
-                *download = (params["state"] == "completed").then(saved).flatten().unwrap_or(Download::Failed);
-            }
-            _ => return false,
+    let params: Value = serde_json::from_str(event.params.get()).unwrap_or_default();
+    let (method, session) = (event.method.as_str(), event.session.clone().unwrap_or_default());
+    let own = match method.split_once('.') {
+        Some(("Page", _)) => of_page(method, session, &params),
+        Some(("Runtime", _)) => of_runtime(method, session, &params),
+        _ => of_browser(method, session, &params),
+    };
+    let (frame, parent) = match method {
+        page::EventFrameAttached::IDENTIFIER => (&params["frameId"], &params["parentFrameId"]),
+        page::EventFrameNavigated::IDENTIFIER => (&params["frame"]["id"], &params["frame"]["parentId"]),
+        target::EventAttachedToTarget::IDENTIFIER if own.is_some() => {
+            (&params["targetInfo"]["targetId"], &params["targetInfo"]["parentFrameId"])
         }
-        true
-    }
+        _ => (&Value::Null, &Value::Null),
+    };
+    maybe_text(parent)
+        .map(|parent| Happening::FrameAttached { frame: text(frame), parent })
+        .into_iter()
+        .chain(own)
+        .collect()
+}
 
-    fn note_tab(&mut self, info: &Value) {
-        let (target, url, opener) =
-            (text(&info["targetId"]), text(&info["url"]), info["openerId"].as_str().map(str::to_owned));
-        if let Some(tab) = self.tabs.iter_mut().chain(&mut self.other_tabs).find(|tab| tab.target == target) {
-            tab.url = url;
-        } else if !url.starts_with("devtools:") && !url.starts_with("chrome-extension:") && info["subtype"].is_null() {
-            // A person may open a tab by hand.
-            let by_hand = self.recorder.is_some() && !self.tabs.is_empty();
-            let is_ours = by_hand || self.tabs.iter().any(|tab| Some(&tab.target) == opener.as_ref());
-            let list = if is_ours { &mut self.tabs } else { &mut self.other_tabs };
-            list.push(Tab {
-                target,
-                opener,
-                context: info["browserContextId"].as_str().map(str::to_owned),
+fn of_network(event: &Event) -> Option<Happening> {
+    let parsed = || serde_json::from_str::<NetworkEvent>(event.params.get()).ok();
+    Some(match event.method.as_str() {
+        network::EventRequestWillBeSent::IDENTIFIER => {
+            let event = parsed()?;
+            let Sent { url, method } = event.request?;
+            let kind = match event.r#type.as_deref() {
+                Some("Document") => Some(RequestKind::Frame),
+                Some("XHR" | "Fetch") => Some(RequestKind::Data),
+                Some("Ping") => Some(RequestKind::Beacon),
+                Some("Script") => Some(RequestKind::Script),
+                _ => None,
+            };
+            let (frame, redirected_with) =
+                (event.frame_id.unwrap_or_default(), event.redirect_response.map(|redirect| redirect.status));
+            Happening::RequestSent(SentRequest {
+                id: event.request_id,
+                frame,
+                loader: event.loader_id,
+                kind,
+                method,
                 url,
-                session: None,
-                closed: false,
-            });
+                redirected_with,
+            })
         }
-    }
+        network::EventResponseReceived::IDENTIFIER => {
+            let event = parsed()?;
+            Happening::RequestAnswered { id: event.request_id, status: event.response?.status }
+        }
+        network::EventLoadingFinished::IDENTIFIER | network::EventLoadingFailed::IDENTIFIER => {
+            let event = parsed()?;
+            Happening::RequestEnded {
+                id: event.request_id,
+                error: event.error_text,
+                cancelled: event.canceled == Some(true),
+            }
+        }
+        _ => return None,
+    })
+}
 
-    /// When a popup closes itself, the run is back on the tab that opened it.
-    fn lose_tab(&mut self, target: &str, on_purpose: bool) {
-        self.other_tabs.retain(|tab| tab.target != target);
-        let Some(index) = self.tabs.iter().position(|tab| tab.target == target) else { return };
-        self.tabs[index].closed = true;
-        self.leaving.remove(target);
-        self.worlds.retain(|world| world.frame != target);
-        self.network.frame_left(target, None);
-        let opener = self
-            .tabs
-            .iter()
-            .position(|tab| Some(&tab.target) == self.tabs[index].opener.as_ref() && tab.session.is_some());
-        self.current = opener.filter(|_| index == self.current && on_purpose).unwrap_or(self.current);
+fn of_page(method: &str, session: String, params: &Value) -> Option<Happening> {
+    let (frame, url) = (text(&params["frameId"]), text(&params["url"]));
+    Some(match method {
+        page::EventFrameDetached::IDENTIFIER if params["reason"] != "swap" => Happening::FrameDetached(frame),
+        page::EventFrameRequestedNavigation::IDENTIFIER => Happening::AskedToLeave {
+            frame,
+            url,
+            in_place: params["disposition"] == "currentTab",
+            reloads: params["reason"] == "reload",
+        },
+        page::EventFrameStartedNavigating::IDENTIFIER => {
+            Happening::SetOff { frame, url, through_history: text(&params["navigationType"]).starts_with("history") }
+        }
+        page::EventFrameNavigated::IDENTIFIER => {
+            let frame = &params["frame"];
+            Happening::Arrived {
+                frame: text(&frame["id"]),
+                loader: maybe_text(&frame["loaderId"]),
+                origin: maybe_text(&frame["securityOrigin"]),
+            }
+        }
+        page::EventFrameStoppedLoading::IDENTIFIER => Happening::StoppedLoading(frame),
+        page::EventNavigatedWithinDocument::IDENTIFIER => Happening::MovedWithin(frame),
+        page::EventLoadEventFired::IDENTIFIER => Happening::Loaded,
+        page::EventJavascriptDialogOpening::IDENTIFIER => {
+            let kind = DialogKind::deserialize(&params["type"]).unwrap_or(DialogKind::Confirm);
+            Happening::DialogOpened { session, dialog: OpenDialog { kind, message: text(&params["message"]) } }
+        }
+        page::EventJavascriptDialogClosed::IDENTIFIER => {
+            Happening::DialogClosed { frame, accepted: params["result"] == true, text: text(&params["userInput"]) }
+        }
+        _ => return None,
+    })
+}
+
+fn of_runtime(method: &str, session: String, params: &Value) -> Option<Happening> {
+    let context = &params["context"];
+    Some(match method {
+        runtime::EventExecutionContextCreated::IDENTIFIER if context["name"] == script::WORLD => {
+            Happening::WorldCreated(World {
+                document: 0,
+                frame: text(&context["auxData"]["frameId"]),
+                session,
+                context: context["id"].as_i64()?,
+                unique: text(&context["uniqueId"]),
+            })
+        }
+        runtime::EventExecutionContextDestroyed::IDENTIFIER => {
+            Happening::WorldGone { unique: text(&params["executionContextUniqueId"]) }
+        }
+        runtime::EventExecutionContextsCleared::IDENTIFIER => Happening::SessionEmptied(session),
+        runtime::EventBindingCalled::IDENTIFIER => Happening::Reported {
+            session,
+            context: params["executionContextId"].as_i64()?,
+            payload: text(&params["payload"]),
+        },
+        runtime::EventConsoleApiCalled::IDENTIFIER => {
+            let parts: Vec<String> = params["args"].as_array()?.iter().map(in_words).collect();
+            Happening::Logged(format!("{}: {}", text(&params["type"]), parts.join(" ")))
+        }
+        runtime::EventExceptionThrown::IDENTIFIER => {
+            Happening::Logged(format!("error: {}", in_words(&params["exceptionDetails"]["exception"])))
+        }
+        _ => return None,
+    })
+}
+
+/// A remote object.
+pub(super) fn in_words(object: &Value) -> String {
+    match object.get("value") {
+        Some(value) => maybe_text(value).unwrap_or_else(|| value.to_string()),
+        None => maybe_text(&object["description"]).unwrap_or_else(|| text(&object["type"])),
     }
+}
+
+fn of_browser(method: &str, session: String, params: &Value) -> Option<Happening> {
+    let info = &params["targetInfo"];
+    Some(match method {
+        target::EventTargetCreated::IDENTIFIER | target::EventTargetInfoChanged::IDENTIFIER => tab(info)?,
+        target::EventTargetDestroyed::IDENTIFIER | target::EventTargetCrashed::IDENTIFIER => Happening::TabGone {
+            target: text(&params["targetId"]),
+            on_purpose: method == target::EventTargetDestroyed::IDENTIFIER,
+        },
+        inspector::EventTargetCrashed::IDENTIFIER => Happening::SessionEmptied(session),
+        target::EventAttachedToTarget::IDENTIFIER if info["type"] == "iframe" && !session.is_empty() => {
+            Happening::FrameSession {
+                session: text(&params["sessionId"]),
+                has_document: params["waitingForDebugger"] != true,
+            }
+        }
+        target::EventDetachedFromTarget::IDENTIFIER => Happening::SessionEmptied(text(&params["sessionId"])),
+        browser::EventDownloadWillBegin::IDENTIFIER => Happening::DownloadBegan {
+            frame: text(&params["frameId"]),
+            id: text(&params["guid"]),
+            name: text(&params["suggestedFilename"]),
+        },
+        browser::EventDownloadProgress::IDENTIFIER if params["state"] != "inProgress" => {
+            let id = text(&params["guid"]);
+            let file = maybe_text(&params["filePath"]).unwrap_or_else(|| id.clone());
+            Happening::DownloadEnded { file: (params["state"] == "completed").then(|| file.into()), id }
+        }
+        fetch::EventRequestPaused::IDENTIFIER => Happening::RequestPaused {
+            session,
+            id: text(&params["requestId"]),
+            method: text(&params["request"]["method"]),
+            url: text(&params["request"]["url"]),
+            document_of: maybe_text(&params["frameId"]).filter(|_| params["resourceType"] == "Document"),
+        },
+        input::EventDragIntercepted::IDENTIFIER => Happening::DragIntercepted(params["data"].clone()),
+        _ => return None,
+    })
+}
+
+pub(super) fn tab(info: &Value) -> Option<Happening> {
+    let url = text(&info["url"]);
+    let is_browsers_own =
+        url.starts_with("devtools:") || url.starts_with("chrome-extension:") || !info["subtype"].is_null();
+    let (opener, context) = (maybe_text(&info["openerId"]), maybe_text(&info["browserContextId"]));
+    (info["type"] == "page" && !is_browsers_own).then(|| Happening::TabSeen {
+        target: text(&info["targetId"]),
+        url,
+        opener,
+        context,
+    })
 }

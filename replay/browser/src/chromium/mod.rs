@@ -1,95 +1,309 @@
-//! Chromium, Chrome and Edge over the DevTools protocol: chromiumoxide's typed commands on a thin transport.
+//! Chromium, Chrome and Edge over the DevTools protocol, with chromiumoxide's typed commands.
 
-mod driver;
+mod calls;
+mod cookies;
 mod events;
-mod fence;
-mod fetch;
+mod files;
 mod input;
-mod keys;
-mod look;
-mod network;
-mod observe;
-mod process;
-mod screenshot;
-mod state;
-mod tabs;
-mod transport;
-mod wipe;
+mod launch;
 
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::Path;
 
-use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
+use chromiumoxide_cdp::cdp::browser_protocol::input::{
+    DispatchDragEventParams, InsertTextParams, SetInterceptDragsParams,
+};
+use chromiumoxide_cdp::cdp::browser_protocol::network::ResourceType;
+use chromiumoxide_cdp::cdp::browser_protocol::{browser, dom, emulation, fetch, network, page, storage, target};
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
+use chromiumoxide_types::Command;
+use futures_util::TryFutureExt;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+use tokio::sync::mpsc::WeakUnboundedSender;
+use url::Url;
+use wbc_compiler::workflow::Key;
 
-pub use self::driver::Driver;
-use self::process::Process;
-pub use self::screenshot::{Region, Screenshot};
-use self::transport::Connection;
-use crate::BrowserError;
+use self::calls::Evaluated;
+pub(crate) use self::launch::{attach, launch, version};
+use crate::protocol::{
+    Answer, Fetched, Happening, Navigated, Passage, Point, Pointer, Protocol, Setup, Wiper, World, maybe_text,
+};
+use crate::transport::{Connection, Event, Untyped};
+use crate::{Cookie, Shot};
 
-/// How long a browser may take over something that does not depend on a page.
-const ANSWER_LIMIT: Duration = Duration::from_secs(30);
-
-pub struct Launch {
-    pub executable: PathBuf,
-    pub headed: bool,
+pub(crate) struct Chromium {
+    pub connection: Connection,
+    /// Where the events of this driver's sessions go.
+    pub inbox: WeakUnboundedSender<Event>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Replay,
-    /// Also keep a [`Recording`](crate::Recording) of what is done in the tab, by a person or by the driver.
-    Record,
+impl Chromium {
+    fn send<C: Command + 'static>(&self, session: &str, command: &C) -> Answer<()> {
+        Box::pin(self.connection.send_reading(Some(session), command).map_ok(|IgnoredAny| ()))
+    }
+
+    /// Queues all of the commands before waiting for any: a move that is waited for costs a whole frame.
+    fn send_all<C: Command + 'static>(&self, session: &str, commands: impl IntoIterator<Item = C>) -> Answer<()> {
+        commands.into_iter().fold(Box::pin(async { Ok(()) }), |_, command| self.send(session, &command))
+    }
 }
 
-/// A browser that we launched, which ends when this is dropped, or one that we attached to, which goes on.
-pub struct Browser {
-    connection: Connection,
-    process: Option<Process>,
+impl Protocol for Chromium {
+    fn decode(&self, event: &Event) -> Vec<Happening> {
+        events::decode(event)
+    }
+
+    fn watch_tabs(&self) -> Answer<Vec<Happening>> {
+        // Only the first driver of a connection gets events for the open tabs, so they are also asked for.
+        self.connection.post(None, &target::SetDiscoverTargetsParams::new(true));
+        let open = self.connection.send_reading(None, &target::GetTargetsParams::default());
+        Box::pin(open.map_ok(|open: Value| {
+            open["targetInfos"].as_array().into_iter().flatten().filter_map(events::tab).collect()
+        }))
+    }
+
+    fn create_context(&self) -> Answer<String> {
+        // A browser that we attached to then cleans up even if this process is killed.
+        let create = target::CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
+        Box::pin(self.connection.send(None, &create).map_ok(|created| created.browser_context_id.into()))
+    }
+
+    fn dispose_context(&self, context: &str) {
+        self.connection.post(None, &target::DisposeBrowserContextParams::new(context.to_owned()));
+    }
+
+    fn create_tab(&self, context: Option<&str>, in_background: bool) -> Answer<String> {
+        let mut create = target::CreateTargetParams::new("about:blank");
+        (create.background, create.browser_context_id) =
+            (in_background.then_some(true), context.map(|id| id.to_owned().into()));
+        Box::pin(self.connection.send(None, &create).map_ok(|created| created.target_id.into()))
+    }
+
+    fn close_tab(&self, target: &str) {
+        self.connection.post(None, &target::CloseTargetParams::new(target.to_owned()));
+    }
+
+    fn bring_to_front(&self, target: &str) {
+        self.connection.post(None, &target::ActivateTargetParams::new(target.to_owned()));
+    }
+
+    fn attach(&self, target: &str) -> Answer<String> {
+        let attach = target::AttachToTargetParams { target_id: target.to_owned().into(), flatten: Some(true) };
+        Box::pin(self.connection.send(None, &attach).map_ok(|attached| attached.session_id.into()))
+    }
+
+    fn prepare_tab(&self, session: &str, setup: Setup) -> Answer<()> {
+        self.prepare_frame(session, setup);
+        // Pages in the background behave as if they had the focus, and the user's own focus stays where it is.
+        self.send(session, &emulation::SetFocusEmulationEnabledParams::new(true))
+    }
+
+    fn prepare_frame(&self, session: &str, setup: Setup) {
+        self.connection.route(session, &self.inbox);
+        calls::prepare(&self.connection, session, setup);
+    }
+
+    fn direct_downloads(&self, context: Option<&str>, folder: &Path) {
+        let downloads = browser::SetDownloadBehaviorParams {
+            browser_context_id: context.map(|id| id.to_owned().into()),
+            download_path: Some(folder.display().to_string()),
+            events_enabled: Some(true),
+            ..browser::SetDownloadBehaviorParams::new(browser::SetDownloadBehaviorBehavior::AllowAndName)
+        };
+        self.connection.post(None, &downloads);
+    }
+
+    fn frames(&self, session: &str) -> Answer<Vec<(String, String)>> {
+        Box::pin(self.connection.send_reading(Some(session), &page::GetFrameTreeParams {}).map_ok(|tree: Value| {
+            let (mut open, mut frames) = (vec![&tree["frameTree"]], Vec::new());
+            while let Some(node) = open.pop() {
+                frames.extend(maybe_text(&node["frame"]["id"]).zip(maybe_text(&node["frame"]["parentId"])));
+                open.extend(node["childFrames"].as_array().into_iter().flatten());
+            }
+            frames
+        }))
+    }
+
+    fn call(&self, world: &World, name: &str, arguments: Vec<Value>) -> Answer<Value> {
+        let called = calls::call(&self.connection, world, name, calls::plain(arguments).collect(), true);
+        Box::pin(async { called.await?.value() })
+    }
+
+    fn call_on_frame(&self, frame: &str, outer: &World, name: &'static str, arguments: Vec<Value>) -> Answer<Value> {
+        let (connection, frame, outer) = (self.connection.clone(), frame.to_owned(), outer.clone());
+        Box::pin(async move {
+            let element = calls::frame_element(&connection, frame, &outer).await?;
+            calls::call(
+                &connection,
+                &outer,
+                name,
+                std::iter::once(element).chain(calls::plain(arguments)).collect(),
+                true,
+            )
+            .await?
+            .value()
+        })
+    }
+
+    fn evaluate(&self, session: &str, code: &str) -> Answer<String> {
+        let evaluate = runtime::EvaluateParams {
+            return_by_value: Some(true),
+            await_promise: Some(true),
+            ..runtime::EvaluateParams::new(code)
+        };
+        Box::pin(self.connection.send_reading(Some(session), &evaluate).map_ok(|evaluated: Evaluated| {
+            events::in_words(
+                evaluated.exception_details.as_ref().map_or(&evaluated.result, |details| &details["exception"]),
+            )
+        }))
+    }
+
+    fn point(&self, session: &str, movements: &[Pointer]) -> Answer<()> {
+        self.send_all(session, movements.iter().copied().map(input::mouse))
+    }
+
+    /// Keys go to the tab, which knows the focused frame.
+    fn press(&self, tab: &str, _: Option<&World>, key: Key) -> Answer<()> {
+        self.send_all(tab, input::stroke(key))
+    }
+
+    fn type_character(&self, tab: &str, _: &World, character: char) -> Answer<()> {
+        self.send_all(tab, input::character(character))
+    }
+
+    fn insert_text(&self, tab: &str, _: &World, text: &str) -> Answer<()> {
+        self.send(tab, &InsertTextParams::new(text))
+    }
+
+    fn inserts_at_once(&self) -> bool {
+        true
+    }
+
+    fn attach_file(&self, world: &World, path: &str) -> Answer<()> {
+        let (connection, world, files) = (self.connection.clone(), world.clone(), vec![path.to_owned()]);
+        Box::pin(async move {
+            let input = calls::call(&connection, &world, "aimedElement", Vec::new(), false).await?.result;
+            let attach = dom::SetFileInputFilesParams {
+                object_id: maybe_text(&input["objectId"]).map(Into::into),
+                ..dom::SetFileInputFilesParams::new(files)
+            };
+            connection.send(Some(&world.session), &attach).await.map(drop)
+        })
+    }
+
+    fn intercept_drags(&self, session: &str, on: bool) {
+        self.connection.post(Some(session), &SetInterceptDragsParams::new(on));
+    }
+
+    fn drop_at(&self, session: &str, data: Value, (x, y): Point) -> Answer<()> {
+        let (connection, session) = (self.connection.clone(), session.to_owned());
+        Box::pin(async move {
+            for kind in ["dragEnter", "dragOver", "drop"] {
+                // The generated command leaves out an empty list of items, which the browser requires.
+                let params = json!({"type": kind, "x": x, "y": y, "data": data});
+                connection
+                    .send(Some(&session), &Untyped { method: DispatchDragEventParams::IDENTIFIER, params })
+                    .await?;
+            }
+            Ok(())
+        })
+    }
+
+    fn answer_dialog(&self, session: &str, accept: bool, text: Option<&str>) -> Answer<()> {
+        self.send(session, &page::HandleJavaScriptDialogParams { accept, prompt_text: text.map(str::to_owned) })
+    }
+
+    fn navigate(&self, session: &str, url: &Url) -> Answer<Navigated> {
+        Box::pin(self.connection.send(Some(session), &page::NavigateParams::new(url.as_str())).map_ok(|navigated| {
+            let is_page = navigated.is_download != Some(true);
+            // With an error status and an empty body, the status says more than this error does.
+            let error = navigated.error_text.filter(|error| is_page && !error.contains("HTTP_RESPONSE_CODE"));
+            Navigated { error, brings_document: is_page && navigated.loader_id.is_some() }
+        }))
+    }
+
+    fn travel(&self, session: &str, distance: i32) -> Answer<bool> {
+        let (connection, session) = (self.connection.clone(), session.to_owned());
+        Box::pin(async move {
+            let history: Value = connection.send_reading(Some(&session), &page::GetNavigationHistoryParams {}).await?;
+            let index =
+                history["currentIndex"].as_i64().and_then(|index| usize::try_from(index + i64::from(distance)).ok());
+            let entry = index.map(|index| &history["entries"][index]).filter(|entry| entry["url"] != "about:blank");
+            let Some(id) = entry.and_then(|entry| entry["id"].as_i64()) else { return Ok(false) };
+            connection.send(Some(&session), &page::NavigateToHistoryEntryParams::new(id)).await.map(|_| true)
+        })
+    }
+
+    fn forget_history(&self, session: &str) {
+        self.connection.post(Some(session), &page::ResetNavigationHistoryParams {});
+    }
+
+    fn fetch_file(&self, top: &World, url: &Url) -> Answer<Result<Fetched, String>> {
+        Box::pin(files::fetch(self.connection.clone(), top.clone(), url.to_string()))
+    }
+
+    fn pause_requests(&self, session: &str, on: bool) -> Answer<()> {
+        let kinds =
+            [ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch, ResourceType::Ping, ResourceType::Other];
+        let patterns = kinds.map(|kind| fetch::RequestPattern { resource_type: Some(kind), ..Default::default() });
+        let enable = fetch::EnableParams { patterns: Some(patterns.into()), ..Default::default() };
+        if on { self.send(session, &enable) } else { self.send(session, &fetch::DisableParams {}) }
+    }
+
+    fn let_pass(&self, session: &str, request: &str, passage: Passage) {
+        let request = request.to_owned();
+        drop(match passage {
+            Passage::Allow => self.send(session, &fetch::ContinueRequestParams::new(request)),
+            Passage::Abort => {
+                self.send(session, &fetch::FailRequestParams::new(request, network::ErrorReason::Aborted))
+            }
+            Passage::AnswerWithEmptyPage => {
+                let response_headers = Some(vec![fetch::HeaderEntry::new("content-type", "text/html")]);
+                let empty = fetch::FulfillRequestParams {
+                    response_headers,
+                    body: Some(String::new().into()),
+                    ..fetch::FulfillRequestParams::new(request, 200)
+                };
+                self.send(session, &empty)
+            }
+        });
+    }
+
+    fn cookies(&self, session: Option<&str>, _: Option<&str>) -> Answer<Vec<Cookie>> {
+        Box::pin(
+            self.connection
+                .send_reading(session, &storage::GetCookiesParams::default())
+                .map_ok(|all: cookies::Cookies| all.cookies),
+        )
+    }
+
+    fn set_cookies(&self, session: &str, _: Option<&str>, cookies: &[Cookie]) -> Answer<()> {
+        self.send(session, &network::SetCookiesParams::new(cookies.iter().map(cookies::parameter).collect()))
+    }
+
+    fn picture(&self, session: &str, shot: Shot) -> Answer<Vec<u8>> {
+        Box::pin(files::picture(self.connection.clone(), session.to_owned(), shot))
+    }
+
+    fn wiper(&self) -> Option<&dyn Wiper> {
+        Some(self)
+    }
 }
 
-impl Browser {
-    /// Starts a browser with a throwaway profile.
-    pub async fn launch(launch: &Launch) -> Result<Self, BrowserError> {
-        let (process, connection) = Process::start(launch).await?;
-        match tokio::time::timeout(ANSWER_LIMIT, connection.send(None, &GetVersionParams {})).await {
-            Ok(Err(BrowserError::Closed)) => Err(process.quit_at_start()),
-            Ok(_) => Ok(Self { connection, process: Some(process) }),
-            Err(_) => Err(BrowserError::Silent),
-        }
+impl Wiper for Chromium {
+    fn block_requests(&self, session: &str, blocks: bool) {
+        let patterns = Vec::from_iter(blocks.then(|| network::BlockPattern::new("*://*:*/*", true)));
+        self.connection.post(Some(session), &network::SetBlockedUrLsParams { url_patterns: Some(patterns) });
     }
 
-    /// Attaches to a running browser at an `http://` or `ws://` address.
-    pub async fn attach(address: &url::Url) -> Result<Self, BrowserError> {
-        let connection = tokio::time::timeout(ANSWER_LIMIT, Connection::over_websocket(address)).await;
-        Ok(Self { connection: connection.map_err(|_| BrowserError::Silent)??, process: None })
-    }
-
-    /// Takes the browser's first tab. Its downloads go into `downloads`, which is made when the first one comes.
-    pub async fn first_tab(&self, purpose: Purpose, downloads: PathBuf) -> Result<Driver, BrowserError> {
-        Driver::new(self.connection.clone(), self.process.is_some(), purpose, downloads).on_first_tab().await
-    }
-
-    /// Opens a tab that shares no cookies, storage or connections with any other. All of it goes with the driver.
-    pub async fn isolated_tab(&self, purpose: Purpose, downloads: PathBuf) -> Result<Driver, BrowserError> {
-        Driver::new(self.connection.clone(), true, purpose, downloads).in_new_context().await
-    }
-
-    /// Tells a browser that we launched to end. Dropping it then waits for that.
-    pub fn end(&self) {
-        if let Some(process) = &self.process {
-            process.kill();
-            self.connection.close();
-        }
-    }
-
-    pub fn is_gone(&self) -> bool {
-        self.connection.is_closed()
-    }
-
-    /// Its product and version, such as `Chrome/156.0.8078.73`.
-    pub async fn version(&self) -> Result<String, BrowserError> {
-        let answer = tokio::time::timeout(ANSWER_LIMIT, self.connection.send(None, &GetVersionParams {})).await;
-        Ok(answer.map_err(|_| BrowserError::Silent)??.product)
+    fn clear(&self, session: &str, origin: &str) -> Answer<()> {
+        drop(self.point(session, &[Pointer::Move((-1.0, -1.0))]));
+        let all = [
+            self.send(session, &storage::ClearDataForOriginParams::new(origin, "all")),
+            self.send(session, &network::ClearBrowserCookiesParams {}),
+            self.send(session, &network::ClearBrowserCacheParams {}),
+            self.send(session, &page::ResetNavigationHistoryParams {}),
+        ];
+        Box::pin(futures_util::future::try_join_all(all).map_ok(drop))
     }
 }

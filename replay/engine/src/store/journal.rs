@@ -38,6 +38,8 @@ pub enum Held {
     #[error("run {0} cannot go on: {1}")]
     CannotContinue(i64, LostState),
     #[error(transparent)]
+    Browser(wbc_browser::BrowserError),
+    #[error(transparent)]
     Store(#[from] StoreError),
 }
 

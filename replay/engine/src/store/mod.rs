@@ -29,7 +29,6 @@ pub use self::ledger::{Batch, BatchPlan, LedgerError, PlannedRow};
 pub use self::library::{LibraryError, Revision};
 pub use self::runs::{SettleError, Settlement, StoredRun};
 
-/// Each brings the database from the version that is its index to the next.
 const MIGRATIONS: &[&str] = &[
     include_str!("migrations/1-journal.sql"),
     include_str!("migrations/2-library-and-batches.sql"),
@@ -75,25 +74,9 @@ impl Store {
 
     /// Creates the database, or brings it up to date.
     pub fn open(home: &Path) -> Result<Self, StoreError> {
-        let path = home.join("wbc.sqlite");
-        crate::home::create_private(&path).map_err(StoreError::at(&path))?;
-        let database = Connection::open(&path)?;
-        database.busy_timeout(BUSY_LIMIT)?;
-        switch_to_wal(&database)?;
-        // Only with fullfsync does macOS flush the drive's own cache.
-        database.execute_batch("PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")?;
+        let database = open_database(&home.join("wbc.sqlite"), MIGRATIONS)?;
         let (survives, key, presence) = Default::default();
-        let store = Self { database, home: home.to_owned(), survives, key, presence };
-        let version = || store.database.query_row("PRAGMA user_version", [], |row| row.get::<_, usize>(0));
-        if version()? != Self::FORMAT_VERSION {
-            store.write(Survives::PowerCut, || {
-                for migration in MIGRATIONS.get(version()?..).ok_or(StoreError::TooNew(path))? {
-                    store.database.execute_batch(migration)?;
-                }
-                Ok::<_, StoreError>(store.database.pragma_update(None, "user_version", Self::FORMAT_VERSION)?)
-            })?;
-        }
-        Ok(store)
+        Ok(Self { database, home: home.to_owned(), survives, key, presence })
     }
 
     pub fn home(&self) -> &Path {
@@ -177,6 +160,27 @@ fn free_name(name: &str, is_taken: impl Fn(&str) -> Result<bool, StoreError>) ->
         candidate = format!("{} ({number})", wbc_compiler::text::clean(name, 70));
     }
     Ok(candidate)
+}
+
+/// Creates a database that only its owner can read, or brings it up to date. Each of `migrations` leads from the
+/// version that is its index to the next.
+pub fn open_database(path: &Path, migrations: &[&str]) -> Result<Connection, StoreError> {
+    crate::home::create_private(path).map_err(StoreError::at(path))?;
+    let database = Connection::open(path)?;
+    database.busy_timeout(BUSY_LIMIT)?;
+    switch_to_wal(&database)?;
+    // Only with fullfsync does macOS flush the drive's own cache.
+    database.execute_batch("PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")?;
+    let version = || database.query_row("PRAGMA user_version", [], |row| row.get::<_, usize>(0));
+    if version()? != migrations.len() {
+        let transaction = Transaction::new_unchecked(&database, TransactionBehavior::Immediate)?;
+        for migration in migrations.get(version()?..).ok_or_else(|| StoreError::TooNew(path.to_owned()))? {
+            database.execute_batch(migration)?;
+        }
+        database.pragma_update(None, "user_version", migrations.len())?;
+        transaction.commit()?;
+    }
+    Ok(database)
 }
 
 /// SQLite does not wait its turn for this switch, so two processes that both find a new database must.

@@ -24,7 +24,7 @@ impl Store {
     }
 
     /// The name under which this process is known to be alive.
-    pub(super) fn own_name(&self) -> Result<&str, StoreError> {
+    pub fn own_name(&self) -> Result<&str, StoreError> {
         if let Some(presence) = self.presence.get() {
             return Ok(&presence.name);
         }
@@ -41,7 +41,7 @@ impl Store {
     }
 
     /// Where that cannot be told, it counts as alive, so that nothing of its run is sent again.
-    pub(super) fn is_alive(&self, name: &str) -> bool {
+    pub fn is_alive(&self, name: &str) -> bool {
         let path = self.lock_file(name);
         let is_dead = match File::open(&path) {
             Ok(file) => file.try_lock_shared().is_ok(),

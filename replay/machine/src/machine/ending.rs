@@ -6,7 +6,6 @@ use super::Machine;
 use super::phase::{Phase, Watch};
 use crate::Problem;
 use crate::facts::{Download, Page, Timing};
-use crate::help::Help;
 use crate::outcome::{Outcome, Status, StepReport, StepStatus, Stop};
 use crate::protocol::Command;
 
@@ -19,6 +18,12 @@ impl Machine {
 
     /// A wait has run out, or a sign of failure has lasted.
     pub(super) fn give_up(&mut self, watch: &Watch, problem: Problem) -> Command {
+        if let Watch::Effect(attempt) = watch
+            && self.may_recover(&problem)
+            && !self.run.traffic.wrote_since(self.run.traffic.inputs())
+        {
+            return self.pass_over(attempt, &problem);
+        }
         let survey = self.seeker.survey(&self.run).filter(|_| problem == Problem::TargetMissing);
         let survey = survey.or_else(|| (problem == Problem::TargetAmbiguous).then(|| self.seeker.query(&self.run)));
         match survey {
@@ -50,7 +55,10 @@ impl Machine {
         self.end(problem, phase.is_in_doubt(), Vec::new())
     }
 
-    fn end(&mut self, problem: Problem, awaits_effect: bool, nearest: Vec<String>) -> Command {
+    pub(super) fn end(&mut self, problem: Problem, awaits_effect: bool, nearest: Vec<String>) -> Command {
+        if !awaits_effect && self.may_recover(&problem) {
+            return self.recover(problem);
+        }
         let write_unsettled = !self.run.traffic.is_settled() || problem == Problem::Unsaved;
         let status = match &problem {
             _ if awaits_effect || write_unsettled => Status::Unconfirmed,
@@ -93,7 +101,7 @@ impl Machine {
 
     fn finish(&mut self, status: Status, mut stop: Option<Stop>, unsettled: Option<usize>) -> Command {
         self.phase = Phase::Over;
-        let is_task = self.settings.help == Help::Task;
+        let is_task = self.settings.help.gives_all_steps();
         if is_task {
             self.remove_step(self.steps.len() - 1);
             stop.iter_mut().for_each(|stop| stop.step = stop.step.filter(|&index| index < self.steps.len()));

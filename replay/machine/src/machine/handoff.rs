@@ -10,7 +10,7 @@ use super::Machine;
 use super::phase::{Phase, Watch};
 use crate::facts::{Candidate, Handle, Page, Query, Report, Search, Timing};
 use crate::gate::{self, Capability};
-use crate::help::{Advice, Deed, Failure, Fence, Help, Situation, Text};
+use crate::help::{Advice, Deed, Failure, Fence, Help, Situation};
 use crate::outline::Numbers;
 use crate::plan::Plan;
 use crate::proposal::{Context, Refusal, Written};
@@ -28,7 +28,8 @@ pub const TASK_ID: &str = "wbc_task";
 pub(super) struct Handoff {
     /// Why the helper was called, until the step that did not fit is done.
     pub problem: Option<Problem>,
-    feedback: Option<String>,
+    pub feedback: Option<String>,
+    pub was_done: bool,
     numbers: Numbers,
     pub trial: Option<Trial>,
     pub written: Vec<Written>,
@@ -93,6 +94,10 @@ impl Machine {
 
     /// For the input that is about to be dispatched.
     pub fn fence(&self) -> Option<Fence> {
+        // A conversation goes wherever pages lead, and is asked about on each host.
+        if self.settings.help.is_chat() {
+            return None;
+        }
         let Some(trial) = &self.handoff.trial else {
             return (self.handoff.edits > 0).then(|| Fence { within: None, spent: self.handoff.added_writes.clone() });
         };
@@ -112,7 +117,7 @@ impl Machine {
     }
 
     pub(super) fn is_open_end(&self) -> bool {
-        self.settings.help == Help::Task && self.seeker.index + 1 == self.steps.len()
+        self.settings.help.gives_all_steps() && self.seeker.index + 1 == self.steps.len()
     }
 
     pub(super) fn may_hand_off(&self, problem: &Problem) -> bool {
@@ -157,7 +162,7 @@ impl Machine {
         self.look_for_helper(Duration::ZERO)
     }
 
-    fn look_for_helper(&mut self, wait: Duration) -> Command {
+    pub(super) fn look_for_helper(&mut self, wait: Duration) -> Command {
         let query =
             Query { search: Some(Search { outline: true, ..Search::default() }), frames: true, ..Query::default() };
         self.phase = Phase::Outlining;
@@ -168,19 +173,18 @@ impl Machine {
         self.run.absorb(&mut report);
         let is_settled = self.run.traffic.is_settled();
         let Some(mut page) = report.page.filter(|_| is_settled) else { return self.watch(Watch::Target) };
-        let is_own = page
-            .address()
-            .as_ref()
-            .and_then(Origin::of)
-            .is_some_and(|origin| self.run.workflow.origins().contains(&origin));
-        self.handoff.is_blindfolded &= !is_own;
+        self.handoff.is_blindfolded &= !page.address().is_some_and(|url| self.run.is_on_own_origin(&url));
         if self.handoff.is_blindfolded {
             page.candidates.clear();
         }
         // A target that is only covered needs no other in its place.
         let is_there = self.handoff.problem == Some(Problem::TargetBlocked(Obstacle::Covered));
         let near: Vec<Candidate> = self.context(&page).near().into_iter().filter(|_| !is_there).cloned().collect();
+        let (withheld, is_chat) = (self.withheld(), self.settings.help.is_chat());
+        let feedback = self.handoff.feedback.take().map(|feedback| self.run.spelt_out(&feedback));
+        let all_values = std::mem::replace(&mut self.run.values, withheld);
         let (run, handoff, index) = (&self.run, &mut self.handoff, self.seeker.index);
+        let address = |url: &str| if is_chat { run.values.mask(url) } else { run.shown(url) };
         let outline = handoff.numbers.outline(run, &page);
         let failure = (self.settings.help == Help::Repair).then(|| Failure {
             reason: handoff.problem.as_ref().map(ToString::to_string).unwrap_or_default(),
@@ -194,12 +198,15 @@ impl Machine {
         });
         let situation = Situation {
             failure,
-            feedback: handoff.feedback.take(),
+            feedback,
+            was_done: std::mem::take(&mut handoff.was_done),
+            tabs: run.tabs.iter().map(|tab| (tab.id, address(&tab.url))).collect(),
             parameters: run.workflow.parameters.iter().map(|parameter| parameter.id.clone()).collect(),
-            address: if handoff.is_blindfolded { "another site".to_owned() } else { run.shown(&page.url) },
+            address: if handoff.is_blindfolded { "another site".to_owned() } else { address(&page.url) },
             outline,
             is_cut: page.overflow,
         };
+        self.run.values = all_values;
         self.phase = Phase::Consulting(Box::new(page));
         Command::Consult(Box::new(situation))
     }
@@ -208,9 +215,15 @@ impl Machine {
         let context = self.context(page);
         let advice = context.as_pick(&advice).unwrap_or(advice);
         let new_id = self.id_for_literal(&advice);
-        let is_near = |element: Option<&Candidate>| {
-            element.is_some_and(|element| context.near().iter().any(|near| near.handle == element.handle))
+        let near: Vec<Handle> = context.near().iter().map(|near| near.handle).collect();
+        let is_near = |element: Option<&Candidate>| element.is_some_and(|element| near.contains(&element.handle));
+        let address = match &advice {
+            Advice::Do(Deed::Open(text) | Deed::OpenTab(text) | Deed::Download(text)) => context.address(text),
+            _ => None,
         };
+        let is_secret =
+            |number| self.handoff.numbers.find(number, page).is_none_or(|field| field.input_type == "password");
+        let is_spoken = self.settings.help.is_chat() && advice.literal().is_some_and(|(number, _)| !is_secret(number));
         let trial = |replaced, element: Option<&Candidate>| Trial {
             replaced,
             element: element.map(|element| element.handle),
@@ -230,18 +243,35 @@ impl Machine {
                 };
             }
             Advice::Finish => Err(Refusal::NotYours),
+            advice if !self.is_at_liberty(advice) => Err(Refusal::Mode),
+            &Advice::SwitchTab(id) if self.run.tabs.iter().any(|tab| tab.id == id) => {
+                self.handoff.feedback = Some("Switched.".to_owned());
+                self.waiting_since = self.run.now;
+                return self.switch_tab(Watch::Target, id);
+            }
+            Advice::SwitchTab(_) => Err(Refusal::NoSuchTab),
+            Advice::Errand(errand) => match self.accept_errand(errand, page) {
+                Ok(()) => return self.pursue_errand(),
+                Err(refusal) => Err(refusal),
+            },
             Advice::Do(_) if is_full => Err(Refusal::TooLong),
-            Advice::Do(deed) => context.addition(deed, &new_id).map(|(step, element)| (step, trial(None, element))),
-            &Advice::Replace(number) => context
+            Advice::Do(deed) => {
+                self.context(page).addition(deed, &new_id).map(|(step, element)| (step, trial(None, element)))
+            }
+            &Advice::Replace(number) => self
+                .context(page)
                 .replacement(number)
                 .map(|(step, element)| (step, trial(Some(self.run.step(self.seeker.index).clone()), Some(element)))),
         };
         match proposed {
             Ok((step, trial)) => {
-                if let Advice::Do(Deed::Type { text: Text::Literal(text), .. }) = &advice {
+                if let Some((_, text)) = advice.literal() {
+                    self.run.spoken.extend(is_spoken.then(|| new_id.clone()));
                     self.declare(new_id, text);
                 }
                 self.begin_trial(step, trial);
+                let id = self.run.step(self.seeker.index).id.clone();
+                self.run.addresses.extend(address.map(|url| (id, url)));
                 self.seek_step(Seeker::new(self.seeker.index, self.run.now))
             }
             Err(refusal) => {
@@ -253,7 +283,7 @@ impl Machine {
 
     /// The same text again is the same parameter.
     fn id_for_literal(&self, advice: &Advice) -> String {
-        let Advice::Do(Deed::Type { text: Text::Literal(text), .. }) = advice else { return String::new() };
+        let Some((_, text)) = advice.literal() else { return String::new() };
         let ids = || self.run.workflow.parameters.iter().map(|parameter| parameter.id.clone());
         let mut free = (1..).map(|number| format!("text_{number}")).filter(|id| ids().all(|taken| taken != *id));
         let is_same = |id: &String| {
@@ -278,10 +308,6 @@ impl Machine {
                 self.give_up(&Watch::Target, problem)
             }
         }
-    }
-
-    pub(super) fn note_progress(&mut self, feedback: String) {
-        self.handoff.feedback = Some(feedback);
     }
 
     /// The step is done, so the next failure is a new hand-off.
@@ -334,7 +360,7 @@ impl Machine {
 
     fn context<'a>(&'a self, page: &'a Page) -> Context<'a> {
         let Handoff { numbers, written, .. } = &self.handoff;
-        let is_task = self.settings.help == Help::Task;
+        let is_task = self.settings.help.gives_all_steps();
         Context {
             run: &self.run,
             page,
@@ -342,6 +368,7 @@ impl Machine {
             index: self.seeker.index,
             written,
             is_task,
+            is_chat: self.settings.help.is_chat(),
             has_fresh_entries: self.has_fresh_entries(),
         }
     }

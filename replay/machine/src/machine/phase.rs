@@ -20,6 +20,13 @@ pub(super) enum Phase {
     Outlining,
     /// which now has it.
     Consulting(Box<Page>),
+    AskingAboutDialog(Watch, Question),
+    /// The journal is taking an errand's intent, the helper is at it, and the journal is taking its end.
+    AnnouncingErrand,
+    OnErrand {
+        writes: bool,
+    },
+    ConfirmingErrand,
     /// With the plans to try if this one meets an obstacle.
     Aiming(Box<Attempt>, Vec<Plan>),
     /// The journal is taking the intent.
@@ -51,8 +58,8 @@ impl Watch {
 impl Phase {
     pub fn is_in_doubt(&self) -> bool {
         match self {
-            Self::Sending(_) => true,
-            Self::Looking(watch) | Self::Detour(watch, _) => watch.is_in_doubt(),
+            Self::Sending(_) | Self::OnErrand { writes: true } => true,
+            Self::Looking(watch) | Self::Detour(watch, _) | Self::AskingAboutDialog(watch, _) => watch.is_in_doubt(),
             _ => false,
         }
     }

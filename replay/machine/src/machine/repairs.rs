@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wbc_compiler::scope::{Origin, web_url};
+use wbc_compiler::scope::web_url;
 use wbc_compiler::workflow::{Action, Expected, ExpectedKind, Step, Write};
 
 use super::handoff::Trial;
@@ -152,9 +152,7 @@ impl Machine {
         if !self.may_hand_off(&problem) {
             return self.stop(problem);
         }
-        let is_own =
-            |url: &url::Url| Origin::of(url).is_some_and(|origin| self.run.workflow.origins().contains(&origin));
-        let found = web_url(&self.run.address).filter(is_own);
+        let found = web_url(&self.run.address).filter(|url| self.run.is_on_own_origin(url));
         self.handoff.is_blindfolded = found.is_none();
         if let Some((scope, url)) = found.and_then(|url| Some((self.run.scope_of(&url)?, url))) {
             let trailing_slash = url.path().len() > 1 && url.path().ends_with('/');
@@ -204,7 +202,10 @@ impl Machine {
         match self.handoff.trial.take() {
             Some(Trial { replaced: None, .. }) => {
                 let step = self.run.values.mask(&self.run.step(self.seeker.index).to_string());
-                self.note_progress(format!("Done: {step}."));
+                let mishap = self.conversation.mishap.take();
+                self.handoff.was_done = mishap.is_none();
+                self.handoff.feedback =
+                    Some(mishap.map_or(format!("Done: {step}."), |mishap| format!("Tried to {step}, but {mishap}.")));
             }
             _ => self.end_hand_off(),
         }

@@ -21,6 +21,9 @@ impl Machine {
     }
 
     pub(super) fn arrive(&mut self, page: &Page) -> Command {
+        if self.settings.help.is_chat() {
+            return self.first_step();
+        }
         // A task has no recorded start, so it begins wherever its address leads on that site.
         let found = page.address().and_then(|url| self.run.scope_of(&url)).filter(|_| self.is_open_end());
         if let Some(scope) = found.filter(|scope| scope.origin == self.run.workflow.start.scope.origin) {

@@ -101,6 +101,9 @@ impl Machine {
     }
 
     pub(super) fn answer_dialog(&mut self, mut watch: Watch, open: &OpenDialog) -> Command {
+        if self.settings.help.is_chat() && open.kind != DialogKind::Alert {
+            return self.ask_about_dialog(watch, open);
+        }
         let (mut accept, mut text, mut problem) = (open.kind == DialogKind::Alert, None, None);
         let recorded = self.run.step(self.seeker.index).dialog.as_ref().filter(|dialog| {
             let says_the_same = || Pattern::new(&dialog.message, &self.run.values).matches(&open.message);

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::GetFrameTreeParams;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use wbc_machine::facts::{self, Page, Query, Report, Timing};
 
-use super::driver::{Driver, Leaving, Waited, World, argument};
+use super::{Driver, Leaving, Waited, understood};
 use crate::BrowserError;
+use crate::protocol::World;
 
 /// A navigation that a page asks for starts within this time, or was cancelled without a word.
 const NAVIGATION_START: Duration = Duration::from_secs(1);
@@ -40,7 +40,7 @@ impl Driver {
         let deadline = Instant::now() + timing.limit;
         self.take_events();
         if !timing.wait.is_zero() {
-            self.forget_aim();
+            self.aim.forget_ahead();
             self.wait_for_change(query, timing.wait).await?;
         }
         let page = self.read_tab(query, deadline).await?;
@@ -55,28 +55,23 @@ impl Driver {
         })
     }
 
-    /// A look in the page disarms its guard.
-    fn forget_aim(&mut self) {
-        self.aimed.iter_mut().for_each(|aimed| aimed.ahead = None);
-    }
-
     async fn wait_for_change(&mut self, query: &Query, limit: Duration) -> Result<(), BrowserError> {
         let has_news = |driver: &Self| driver.changes != driver.changes_reported || driver.network.has_news();
         let deadline = Instant::now() + limit;
         let Some(world) = self.top_world().filter(|_| !has_news(self)).cloned() else {
             return self.until(deadline, has_news).await.map(drop);
         };
-        let mut look = std::pin::pin!(self.call(&world, "lookOnChange", vec![argument(&world.own_part(query))], true));
+        let mut look = self.protocol.call(&world, "lookOnChange", vec![world.own_part(query)]);
         let mut waited = self.wait(&mut look, deadline, has_news).await?;
         let is_going =
             |driver: &Self| driver.is_leaving() || driver.top_world().is_none_or(|top| top.document != world.document);
         if matches!(waited, Waited::Got(None) | Waited::TimedOut) && !is_going(self) {
             // The same news has often woken the page already, and a second look would only queue behind that one.
-            drop(self.call(&world, "wake", Vec::new(), true));
+            self.tell(&world, "wake");
             waited = self.wait(look, Instant::now() + FRAME_LIMIT, is_going).await?;
         }
         if let Waited::Got(Some(Ok(answer))) = waited {
-            self.read_ahead = answer.value::<Option<Page>>()?.map(|page| world.claim(page));
+            self.read_ahead = understood::<Option<Page>>(answer)?.map(|page| world.claim(page));
         }
         Ok(())
     }
@@ -123,24 +118,12 @@ impl Driver {
         if let Some(page) = self.read_ahead.take().filter(|page| page.document == world.document) {
             return Ok(Some(page));
         }
-        self.forget_aim();
-        Ok(self.ask(world, "look", &[world.own_part(query)], deadline).await?.map(|page| world.claim(page)))
+        self.aim.forget_ahead();
+        Ok(self.ask(world, "look", vec![world.own_part(query)], deadline).await?.map(|page| world.claim(page)))
     }
 
     async fn add_frames(&mut self, page: &mut Page, query: &Query, deadline: Instant) -> Result<(), BrowserError> {
-        let top = page.document;
-        if self.worlds.iter().any(|world| {
-            !self.parents.contains_key(&world.frame) && self.tabs.iter().all(|tab| tab.target != world.frame)
-        }) {
-            self.learn_frames().await?;
-        }
-        let frames: Vec<World> = self
-            .worlds
-            .iter()
-            .filter(|world| world.document != top && self.is_in_current_tab(&world.frame))
-            .cloned()
-            .collect();
-        for world in frames {
+        for world in self.frame_worlds().await? {
             let Some(frame) = self.read_document(&world, query, deadline.min(Instant::now() + FRAME_LIMIT)).await?
             else {
                 continue;
@@ -159,16 +142,19 @@ impl Driver {
         Ok(())
     }
 
-    /// The frames that were there before we attached sent no event.
-    async fn learn_frames(&mut self) -> Result<(), BrowserError> {
-        let tree: Value =
-            self.answer(self.connection.send_reading(Some(&self.session()?), &GetFrameTreeParams {})).await?;
-        let mut open = vec![&tree["frameTree"]];
-        while let Some(node) = open.pop() {
-            let ids = node["frame"]["id"].as_str().zip(node["frame"]["parentId"].as_str());
-            self.parents.extend(ids.map(|(frame, parent)| (frame.to_owned(), parent.to_owned())));
-            open.extend(node["childFrames"].as_array().into_iter().flatten());
+    /// Those of the current tab's frames, without the top one.
+    pub(super) async fn frame_worlds(&mut self) -> Result<Vec<World>, BrowserError> {
+        let is_tab = |driver: &Self, world: &World| driver.tabs.iter().any(|tab| tab.target == world.frame);
+        // The frames that were there before we attached sent no event.
+        if self.worlds.iter().any(|world| !self.parents.contains_key(&world.frame) && !is_tab(self, world)) {
+            let frames = self.answer(self.protocol.frames(&self.session()?)).await?;
+            self.parents.extend(frames);
         }
-        Ok(())
+        Ok(self
+            .worlds
+            .iter()
+            .filter(|world| !is_tab(self, world) && self.is_in_current_tab(&world.frame))
+            .cloned()
+            .collect())
     }
 }

@@ -1,14 +1,14 @@
 //! A picture of the tab, with what is where in it.
 
+use std::rc::Rc;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use chromiumoxide_cdp::cdp::browser_protocol::page::CaptureScreenshotParams;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::driver::{Driver, Waited, unless_refused};
-use crate::BrowserError;
+use super::{Driver, Waited};
+use crate::protocol::{Protocol, unless_refused};
+use crate::{BrowserError, Shot, in_time};
 
 const LIMIT: Duration = Duration::from_secs(3);
 const TRIES: usize = 3;
@@ -27,20 +27,37 @@ pub struct Region {
     pub text: Option<String>,
 }
 
+/// Takes pictures of one tab as it is, with nothing painted over, while its driver is busy.
+#[derive(Clone)]
+pub struct Camera {
+    protocol: Rc<dyn Protocol>,
+    session: String,
+}
+
+impl Camera {
+    pub async fn picture(&self, shot: Shot) -> Result<Vec<u8>, BrowserError> {
+        in_time(self.protocol.picture(&self.session, shot)).await
+    }
+}
+
 impl Driver {
+    /// For the current tab.
+    pub fn camera(&self) -> Result<Camera, BrowserError> {
+        Ok(Camera { protocol: self.protocol.clone(), session: self.session()? })
+    }
+
     /// `None` if the page is blocked, or does not hold still for long enough that the regions fit the picture.
     pub async fn screenshot(&mut self) -> Result<Option<Screenshot>, BrowserError> {
         let deadline = Instant::now() + LIMIT;
         let Some(world) = self.top_world().cloned() else { return Ok(None) };
-        let mut before: Option<Vec<Region>> = self.ask(&world, "regions", &[], deadline).await?;
+        let mut before: Option<Vec<Region>> = self.ask(&world, "regions", Vec::new(), deadline).await?;
         for _ in 0..TRIES {
-            let capture = self.connection.send(Some(&self.session()?), &CaptureScreenshotParams::default());
+            let capture = self.protocol.picture(&self.session()?, Shot::Viewport);
             let Waited::Got(Some(answer)) = self.wait(capture, deadline, |driver| driver.tab().is_err()).await? else {
                 break;
             };
-            let png =
-                unless_refused(answer)?.and_then(|picture| BASE64_STANDARD.decode(String::from(picture.data)).ok());
-            let after = self.ask(&world, "regions", &[], deadline).await?;
+            let png = unless_refused(answer)?;
+            let after = self.ask(&world, "regions", Vec::new(), deadline).await?;
             if before == after {
                 return Ok(png.zip(after).map(|(png, regions)| Screenshot { png, regions }));
             }

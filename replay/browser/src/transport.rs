@@ -4,21 +4,39 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use chromiumoxide_types::Command;
+use chromiumoxide_types::{Command, Method, MethodId};
 use futures_util::{SinkExt, StreamExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot};
 use tokio_tungstenite::tungstenite::Message;
-use url::Url;
 
 use crate::BrowserError;
 
-pub(super) struct Event {
+pub(crate) struct Event {
     pub session: Option<String>,
     pub method: String,
     pub params: Box<RawValue>,
+}
+
+/// A command for which there is no generated type, or none that fits.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(crate) struct Untyped {
+    #[serde(skip)]
+    pub method: &'static str,
+    pub params: serde_json::Value,
+}
+
+impl Method for Untyped {
+    fn identifier(&self) -> MethodId {
+        self.method.into()
+    }
+}
+
+impl Command for Untyped {
+    type Response = serde_json::Value;
 }
 
 type Answer = Result<Box<RawValue>, String>;
@@ -35,7 +53,7 @@ struct Shared {
 }
 
 #[derive(Clone)]
-pub(super) struct Connection {
+pub(crate) struct Connection {
     outgoing: mpsc::UnboundedSender<String>,
     shared: Arc<Mutex<Shared>>,
 }
@@ -55,15 +73,12 @@ struct Outgoing<'a, P> {
 struct Incoming {
     id: Option<u64>,
     result: Option<Box<RawValue>>,
-    error: Option<Refusal>,
+    /// An object with a message in one protocol, and a code beside `message` in the other.
+    error: Option<serde_json::Value>,
+    message: Option<String>,
     method: Option<String>,
     session_id: Option<String>,
     params: Option<Box<RawValue>>,
-}
-
-#[derive(Deserialize)]
-struct Refusal {
-    message: String,
 }
 
 fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
@@ -76,8 +91,11 @@ impl Shared {
             return;
         };
         if let Some(waiting) = message.id.and_then(|id| self.waiting.remove(&id)) {
-            let _ = waiting
-                .send(message.result.ok_or_else(|| message.error.map(|error| error.message).unwrap_or_default()));
+            let refusal = || match message.error.unwrap_or_default() {
+                serde_json::Value::String(code) => format!("{code}: {}", message.message.unwrap_or_default()),
+                error => crate::protocol::text(&error["message"]),
+            };
+            let _ = waiting.send(message.result.ok_or_else(refusal));
         } else if let Some((method, params)) = message.method.zip(message.params) {
             let event = |session| Event { session, method: method.clone(), params: params.clone() };
             match message.session_id {
@@ -127,8 +145,7 @@ impl Connection {
         connection
     }
 
-    pub async fn over_websocket(address: &Url) -> Result<Self, BrowserError> {
-        let address = if address.scheme() == "http" { websocket_address(address).await? } else { address.to_string() };
+    pub async fn over_websocket(address: &str) -> Result<Self, BrowserError> {
         // Without TCP_NODELAY, each click waits for a delayed acknowledgement.
         let connected = tokio_tungstenite::connect_async_with_config(address, None, true).await;
         let (mut sink, mut stream) = connected.map_err(|error| BrowserError::Attach(error.to_string()))?.0.split();
@@ -201,6 +218,7 @@ impl Connection {
         let (sender, receiver) = mpsc::unbounded_channel();
         let weak = sender.downgrade();
         let mut shared = lock(&self.shared);
+        shared.listeners.retain(|listener| !listener.is_closed());
         if !shared.closed {
             shared.listeners.push(sender);
         }
@@ -214,19 +232,4 @@ impl Connection {
         shared.waiting.retain(|_, answer| !answer.is_closed());
         shared.routes.extend(to.upgrade().map(|to| (session.to_owned(), to)));
     }
-}
-
-async fn websocket_address(address: &Url) -> Result<String, BrowserError> {
-    let version = format!("{}/json/version", address.as_str().trim_end_matches('/'));
-    let ask = move || {
-        let agent =
-            ureq::Agent::config_builder().proxy(None).timeout_global(Some(super::ANSWER_LIMIT)).build().new_agent();
-        agent.get(version).call()?.body_mut().read_to_string()
-    };
-    let answer = tokio::task::spawn_blocking(ask).await.map_err(|_| BrowserError::Closed)?;
-    let answer = answer.map_err(|error| BrowserError::Attach(error.to_string()))?;
-    let address = serde_json::from_str::<serde_json::Value>(&answer)
-        .ok()
-        .and_then(|version| Some(version["webSocketDebuggerUrl"].as_str()?.to_owned()));
-    address.ok_or_else(|| BrowserError::Attach("the address does not answer as a browser".into()))
 }

@@ -3,12 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchMouseEventParams, DispatchMouseEventType};
-use chromiumoxide_cdp::cdp::browser_protocol::{network, page, storage};
-use serde_json::Value;
 use tokio::time::Instant;
 
-use super::driver::{Driver, Waited};
+use super::{Driver, Waited};
 use crate::BrowserError;
 
 const LIMIT: Duration = Duration::from_secs(2);
@@ -25,27 +22,21 @@ impl Driver {
         };
         let top = self.top_world().filter(|_| self.own_context.is_some() && is_simple(self) && self.wipes < MOST_WIPES);
         let Some((old, origin)) = top.cloned().zip(self.origins.iter().next().cloned()) else { return Ok(false) };
-        let (deadline, session) = (Instant::now() + LIMIT, Some(old.session.as_str()));
+        let (deadline, protocol) = (Instant::now() + LIMIT, self.protocol.clone());
+        let Some(wiper) = protocol.wiper() else { return Ok(false) };
 
         // What a page sends as it goes could bring a cookie back after the rest has been removed.
-        self.block_requests(&old.session, true);
-        drop(self.call(&old, "leave", Vec::new(), true));
+        wiper.block_requests(&old.session, true);
+        self.tell(&old, "leave");
         let has_left = |driver: &Self| driver.top_world().is_some_and(|world| world.document != old.document);
         let left = matches!(self.until(deadline, has_left).await?, Waited::Got(()));
         let Some(blank) = self.top_world().filter(|_| left).cloned() else { return Ok(false) };
 
-        let connection = self.connection.clone();
-        connection.post(session, &DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, -1.0, -1.0));
-        let cleared = futures_util::future::try_join4(
-            connection.send(session, &storage::ClearDataForOriginParams::new(&origin, "all")),
-            connection.send(session, &network::ClearBrowserCookiesParams {}),
-            connection.send(session, &network::ClearBrowserCacheParams {}),
-            connection.send(session, &page::ResetNavigationHistoryParams {}),
-        );
-        let forgot = self.ask(&blank, "forgetTab", &[], deadline).await? == Some(origin);
-        self.block_requests(&old.session, false);
+        let cleared = wiper.clear(&old.session, &origin);
+        let forgot = self.ask(&blank, "forgetTab", Vec::new(), deadline).await? == Some(origin);
+        wiper.block_requests(&old.session, false);
         let cleared = matches!(self.wait(cleared, deadline, |_| false).await?, Waited::Got(Some(Ok(_))));
-        (self.network, self.read_ahead, self.aimed) = Default::default();
+        (self.network, self.read_ahead, self.aim) = Default::default();
         self.parents.clear();
         self.wipes += 1;
         Ok(forgot && cleared && is_simple(self) && self.leaving.is_empty())
@@ -55,16 +46,5 @@ impl Driver {
     pub fn reuse(&mut self, downloads: PathBuf) {
         self.download_folder = downloads;
         self.direct_downloads();
-    }
-
-    fn block_requests(&self, session: &str, blocks: bool) {
-        let patterns = Vec::from_iter(blocks.then(|| network::BlockPattern::new("*://*:*/*", true)));
-        self.connection.post(Some(session), &network::SetBlockedUrLsParams { url_patterns: Some(patterns) });
-    }
-
-    /// Notes where a frame has gone, unless it has no origin of its own.
-    pub(super) fn note_origin(&mut self, frame: &Value) {
-        self.origins
-            .extend(frame["securityOrigin"].as_str().filter(|origin| origin.starts_with("http")).map(str::to_owned));
     }
 }

@@ -2,22 +2,34 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::{browser, page, target};
-use chromiumoxide_cdp::cdp::js_protocol::runtime;
-use serde_json::Value;
 use tokio::time::Instant;
 use wbc_compiler::trace::evidence::Dialog;
+use wbc_compiler::workflow::DialogKind;
 
-use super::driver::Driver;
-use crate::BrowserError;
+use super::Driver;
+use crate::protocol::Happening;
 use crate::record::{Observation, Observed, Recording};
+use crate::{BrowserError, Purpose};
 
-pub(super) const BINDING: &str = "wbcRecord";
 const LAST_VIEW_LIMIT: Duration = Duration::from_secs(1);
 
 impl Driver {
     pub fn recording(&self) -> Option<&Recording> {
         self.recorder.as_ref().map(|(_, recording)| recording)
+    }
+
+    /// Begins another piece of work in tabs that stay open. Nothing that has happened so far belongs to it.
+    pub fn start_afresh(&mut self, purpose: Purpose) {
+        self.take_events();
+        self.network.forget();
+        self.downloads.retain(|(.., download)| *download == wbc_machine::facts::Download::Running);
+        self.recorder.iter_mut().for_each(|recorder| *recorder = (Instant::now(), Recording::default()));
+        (self.purpose, self.read_ahead) = (purpose, None);
+        // A person may have closed the tab that was in use.
+        if self.tab().is_err() {
+            self.current =
+                self.tabs.iter().rposition(|tab| !tab.closed && tab.session.is_some()).unwrap_or(self.current);
+        }
     }
 
     /// Takes in what happens for this long. An error means that the browser or its last tab is gone.
@@ -43,7 +55,7 @@ impl Driver {
         let tops: Vec<_> =
             self.worlds.iter().filter(|world| self.tabs.iter().any(|tab| tab.target == world.frame)).cloned().collect();
         for world in tops {
-            let objects = self.ask(&world, "finish", &[], deadline).await.ok().flatten().unwrap_or(false);
+            let objects = self.ask(&world, "finish", Vec::new(), deadline).await.ok().flatten().unwrap_or(false);
             self.recorder.iter_mut().for_each(|(_, recording)| recording.warns_on_close |= objects);
         }
     }
@@ -57,19 +69,16 @@ impl Driver {
     }
 
     /// Sees each event before the driver's own picture changes.
-    pub(super) fn take_for_recorder(&mut self, method: &str, session: &str, params: &Value) {
-        let text = |key: &str| params[key].as_str().unwrap_or_default();
-        match method {
-            runtime::EventBindingCalled::IDENTIFIER => {
-                let Some(world) = self
-                    .worlds
-                    .iter()
-                    .find(|world| world.session == session && params["executionContextId"] == world.context)
+    pub(super) fn take_for_recorder(&mut self, happening: &Happening) {
+        match happening {
+            Happening::Reported { session, context, payload } => {
+                let Some(world) =
+                    self.worlds.iter().find(|world| (&world.session, &world.context) == (session, context))
                 else {
                     return;
                 };
                 let top = self.worlds.iter().find(|top| top.frame == self.top_frame_of(&world.frame));
-                let message = serde_json::from_str(&wbc_compiler::json::without_lone_surrogates(text("payload")));
+                let message = serde_json::from_str(&wbc_compiler::json::without_lone_surrogates(payload));
                 if let Some((top, message)) = top.zip(message.ok()) {
                     self.note(
                         &world.frame.clone(),
@@ -77,37 +86,23 @@ impl Driver {
                     );
                 }
             }
-            page::EventFrameStartedNavigating::IDENTIFIER => {
-                let frame = text("frameId");
+            Happening::SetOff { frame, url, through_history } => {
                 let has_a_page = self
                     .tabs
                     .iter()
-                    .any(|tab| tab.target == frame && (tab.opener.is_none() || tab.url.starts_with("http")));
-                if has_a_page && text("url").starts_with("http") {
-                    self.note(
-                        frame,
-                        Observed::Navigation {
-                            url: text("url").to_owned(),
-                            through_history: text("navigationType").starts_with("history"),
-                        },
-                    );
+                    .any(|tab| tab.target == *frame && (tab.opener.is_none() || tab.url.starts_with("http")));
+                if has_a_page && url.starts_with("http") {
+                    self.note(frame, Observed::Navigation { url: url.clone(), through_history: *through_history });
                 }
             }
-            page::EventFrameRequestedNavigation::IDENTIFIER => {
-                self.note(text("frameId"), Observed::AskedToLeave(text("url").to_owned()))
-            }
-            page::EventJavascriptDialogClosed::IDENTIFIER => {
+            Happening::AskedToLeave { frame, url, .. } => self.note(frame, Observed::AskedToLeave(url.clone())),
+            &Happening::DialogClosed { ref frame, accepted, ref text } => {
                 let Some((_, open)) = self.dialog.clone().or(self.answered_dialog.take()) else { return };
-                let (accepted, is_prompt) =
-                    (params["result"] == true, open.kind == wbc_compiler::workflow::DialogKind::Prompt);
-                let answer = (accepted && is_prompt).then(|| text("userInput").to_owned());
-                self.note(
-                    text("frameId"),
-                    Observed::Dialog(Dialog { kind: open.kind, message: open.message, accepted, text: answer }),
-                );
+                let text = (accepted && open.kind == DialogKind::Prompt).then(|| text.clone());
+                self.note(frame, Observed::Dialog(Dialog { kind: open.kind, message: open.message, accepted, text }));
             }
-            browser::EventDownloadWillBegin::IDENTIFIER => self.note(text("frameId"), Observed::Download),
-            target::EventTargetDestroyed::IDENTIFIER => self.note(text("targetId"), Observed::TabClosed),
+            Happening::DownloadBegan { frame, .. } => self.note(frame, Observed::Download),
+            Happening::TabGone { target, on_purpose: true } => self.note(target, Observed::TabClosed),
             _ => {}
         }
     }

@@ -1,0 +1,99 @@
+//! Running the in-page script, and calling it.
+
+use chromiumoxide_cdp::cdp::browser_protocol::{dom, network, page, target};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, CallArgument};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::protocol::{Setup, World};
+use crate::transport::Connection;
+use crate::{BrowserError, Purpose, script};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Evaluated {
+    pub result: Value,
+    pub exception_details: Option<Value>,
+}
+
+impl Evaluated {
+    pub fn value(mut self) -> Result<Value, BrowserError> {
+        let Some(details) = self.exception_details else { return Ok(self.result["value"].take()) };
+        let description = details["exception"]["description"].as_str().unwrap_or_default();
+        Err(BrowserError::Garbled(description.lines().take(2).collect::<Vec<_>>().join(" ")))
+    }
+}
+
+pub(super) fn plain(values: Vec<Value>) -> impl Iterator<Item = CallArgument> {
+    values.into_iter().map(|value| CallArgument { value: Some(value), ..Default::default() })
+}
+
+pub(super) fn call(
+    connection: &Connection,
+    world: &World,
+    name: &str,
+    arguments: Vec<CallArgument>,
+    by_value: bool,
+) -> impl Future<Output = Result<Evaluated, BrowserError>> + use<> {
+    let mut call = runtime::CallFunctionOnParams::new(format!("(...args) => wbc.{name}(...args)"));
+    (call.unique_context_id, call.arguments) = (Some(world.unique.clone()), Some(arguments));
+    (call.return_by_value, call.await_promise) = (Some(by_value), Some(true));
+    connection.send_reading(Some(&world.session), &call)
+}
+
+/// The element that holds `frame`.
+pub(super) async fn frame_element(
+    connection: &Connection,
+    frame: String,
+    outer: &World,
+) -> Result<CallArgument, BrowserError> {
+    let session = Some(outer.session.as_str());
+    let resolve = dom::ResolveNodeParams {
+        backend_node_id: Some(connection.send(session, &dom::GetFrameOwnerParams::new(frame)).await?.backend_node_id),
+        execution_context_id: Some(runtime::ExecutionContextId::new(outer.context)),
+        ..Default::default()
+    };
+    Ok(CallArgument { object_id: connection.send(session, &resolve).await?.object.object_id, ..Default::default() })
+}
+
+/// Sets up a tab or an out-of-process frame, without waiting: later commands queue behind these.
+pub(super) fn prepare(connection: &Connection, session: &str, setup: Setup) {
+    let session = Some(session);
+    connection.post(session, &page::EnableParams::default());
+    connection.post(session, &runtime::EnableParams::default());
+    // Bodies are never read, so none is kept.
+    let no_bodies = network::EnableParams {
+        max_total_buffer_size: Some(0),
+        max_resource_buffer_size: Some(0),
+        max_post_data_size: Some(1),
+        ..Default::default()
+    };
+    connection.post(session, &no_bodies);
+    if setup.is_ours && setup.purpose != Purpose::Record {
+        // When an HTTP/1 connection that was used before drops, Chromium sends the request again by itself, even a
+        // POST that the server has acted on. A connection that is never used twice rules that out.
+        let one_use = network::Headers::new(serde_json::json!({"Connection": "close"}));
+        connection.post(session, &network::SetExtraHttpHeadersParams::new(one_use));
+    }
+    if setup.purpose != Purpose::Replay {
+        let binding = runtime::AddBindingParams {
+            execution_context_name: Some(script::WORLD.into()),
+            ..runtime::AddBindingParams::new(script::BINDING)
+        };
+        connection.post(session, &binding);
+    }
+    for (source, world) in [(script::isolated(setup.purpose), Some(script::WORLD)), (script::MAIN_WORLD, None)] {
+        let mut script = page::AddScriptToEvaluateOnNewDocumentParams::new(source);
+        (script.world_name, script.run_immediately) = (world.map(str::to_owned), Some(setup.has_document));
+        connection.post(session, &script);
+    }
+    let frames = target::TargetFilter::new(vec![target::FilterEntry { exclude: None, r#type: Some("iframe".into()) }]);
+    let attach = target::SetAutoAttachParams {
+        auto_attach: true,
+        wait_for_debugger_on_start: true,
+        flatten: Some(true),
+        filter: Some(frames),
+    };
+    connection.post(session, &attach);
+    connection.post(session, &runtime::RunIfWaitingForDebuggerParams {});
+}

@@ -1,0 +1,94 @@
+//! How a driver gets its tabs, and how it leaves them.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::{Driver, Tab};
+use crate::protocol::Setup;
+use crate::{ANSWER_LIMIT, BrowserError, Place};
+
+impl Driver {
+    pub(crate) async fn take_place(mut self, place: Place) -> Result<Self, BrowserError> {
+        self.place = place;
+        if place == Place::Isolated {
+            self.own_context = Some(self.answer(self.protocol.create_context()).await?);
+        }
+        // A background tab shares the first tab's folder, which is set for a whole context.
+        if place != Place::Background {
+            self.direct_downloads();
+        }
+        self.answer(self.protocol.watch_tabs()).await?.into_iter().for_each(|tab| self.apply(tab));
+        if place == Place::FirstTab && (self.is_ours || !self.other_tabs.is_empty()) {
+            self.take_tab_where(|_| true).await?;
+        } else {
+            let create = self.protocol.create_tab(self.own_context.as_deref(), place == Place::Background);
+            let created = self.answer(create).await?;
+            self.take_tab_where(|tab| tab.target == created).await?;
+        }
+        Ok(self)
+    }
+
+    pub(super) fn direct_downloads(&self) {
+        self.protocol.direct_downloads(self.own_context.as_deref(), &self.download_folder);
+    }
+
+    /// Makes it the current one.
+    pub(super) async fn take_tab_where(&mut self, fits: impl Fn(&Tab) -> bool) -> Result<(), BrowserError> {
+        self.until(Instant::now() + ANSWER_LIMIT, |driver| driver.tabs.iter().chain(&driver.other_tabs).any(&fits))
+            .await?;
+        self.tabs.extend(self.other_tabs.iter().position(&fits).map(|index| self.other_tabs.remove(index)));
+        self.switch_tab(self.tabs.iter().position(&fits).ok_or(BrowserError::Silent)? as u32).await
+    }
+
+    /// Makes the tab with this id, from a report, the one that is looked at and acted on.
+    pub async fn switch_tab(&mut self, id: u32) -> Result<(), BrowserError> {
+        self.attach(id as usize).await?;
+        self.current = id as usize;
+        Ok(())
+    }
+
+    pub(super) async fn attach(&mut self, index: usize) -> Result<(), BrowserError> {
+        let tab = self.tabs.get(index).ok_or(BrowserError::TabGone)?;
+        if tab.session.is_none() {
+            let session = self.answer(self.protocol.attach(&tab.target)).await?;
+            let prepared = self.protocol.prepare_tab(&session, self.setup(true));
+            self.tabs[index].session = Some(session);
+            // A navigation that overtakes the set-up brings a document with no script, and can crash its process.
+            self.wait(prepared, Instant::now() + ANSWER_LIMIT, |driver| driver.tabs[index].closed).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn setup(&self, has_document: bool) -> Setup {
+        Setup { purpose: self.purpose, is_ours: self.is_ours, has_document }
+    }
+
+    pub fn bring_to_front(&self) {
+        self.tab().into_iter().for_each(|tab| self.protocol.bring_to_front(&tab.target));
+    }
+
+    /// Of the current tab; `None` once that is closed.
+    pub fn address(&self) -> Option<&str> {
+        self.tab().ok().map(|tab| tab.url.as_str())
+    }
+
+    /// Leaves a tab that stays open as it was found: able to take a person's input.
+    pub async fn release(&mut self) {
+        let deadline = Instant::now() + Duration::from_millis(200);
+        for world in std::mem::take(&mut self.aim).guarded_worlds() {
+            let _ = self.ask::<Value>(&world, "release", Vec::new(), deadline).await;
+        }
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        if let Some(context) = &self.own_context {
+            self.protocol.dispose_context(context);
+        } else if self.place == Place::Background {
+            self.tabs.iter().filter(|tab| !tab.closed).for_each(|tab| self.protocol.close_tab(&tab.target));
+        }
+    }
+}
