@@ -203,6 +203,11 @@ enum BrandName {
 }
 
 impl WhichBrowser {
+    #[cfg(feature = "temporal")]
+    pub fn is_given(&self) -> bool {
+        self.browser.is_some() || self.cdp.is_some()
+    }
+
     pub fn choice(&self, headed: bool) -> BrowserChoice {
         let brand = match self.browser {
             Some(BrandName::Chromium) => Brand::Chromium,

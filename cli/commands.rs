@@ -7,8 +7,8 @@ use clap::{Parser, Subcommand};
 use crate::args::{CompileArgs, DemoArgs, DiffArgs, RecordArgs, ReplayArgs, WorkflowArg};
 use crate::failure::Failure;
 use crate::{
-    approvals, batch, compile, convert, demo, doctor, heal, inspect, library, login, manual, record, replay, resume,
-    runs, secrets, task,
+    approvals, batch, chat, compile, convert, demo, doctor, heal, inspect, library, login, manual, mcp, record, replay,
+    resume, runs, secrets, task,
 };
 
 const EXIT_CODES: &str = "\
@@ -55,9 +55,19 @@ pub enum Command {
     #[command(after_help = EXIT_CODES)]
     Batch(batch::BatchArgs),
 
+    /// Run the rows that `wbc batch --temporal` has queued
+    #[cfg(feature = "temporal")]
+    Worker(crate::temporal::worker::WorkerArgs),
+    /// Offer the approved workflows as tools to an MCP client, on standard input and output
+    Mcp(mcp::McpArgs),
+
     /// Let a model do a new task, and save that as a workflow
     #[command(after_help = EXIT_CODES)]
     Run(task::TaskArgs),
+    /// Talk to an agent that works in a browser; /help lists its commands
+    Chat(chat::ChatArgs),
+    /// Run the schedules and watches that were added in a chat
+    Daemon(chat::DaemonArgs),
     /// Show the repair that a run has verified, and keep it
     Heal(heal::HealArgs),
 
@@ -122,7 +132,12 @@ impl Command {
             Self::Compile(args) => compile::run(args),
             Self::Replay(args) => replay::run(&args).inspect_err(|failure| failure.print_result(args.run.json)),
             Self::Batch(args) => batch::run(&args),
+            #[cfg(feature = "temporal")]
+            Self::Worker(args) => crate::temporal::worker::run(&args),
+            Self::Mcp(args) => mcp::run(args),
             Self::Run(args) => task::run(&args).inspect_err(|failure| failure.print_result(args.run.json)),
+            Self::Chat(args) => chat::run(&args),
+            Self::Daemon(args) => chat::daemon(&args),
             Self::Heal(args) => heal::run(&args),
             Self::Runs(args) => runs::list(&args),
             Self::Resume(args) => resume::run(&args).inspect_err(|failure| failure.print_result(args.run.json)),

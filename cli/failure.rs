@@ -50,6 +50,11 @@ impl Failure {
         &self.message
     }
 
+    /// With its hint.
+    pub fn in_words(&self) -> String {
+        self.hint.as_ref().map_or_else(|| self.message.clone(), |hint| format!("{}; {hint}", self.message))
+    }
+
     /// A script that asked for JSON gets a result even when the environment fails before the run begins.
     pub fn print_result(&self, as_json: bool) {
         if as_json && self.exit == exit_code(Status::Error) {

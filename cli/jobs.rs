@@ -45,6 +45,18 @@ pub fn job(
     consent: Consent,
     args: &RunArgs,
 ) -> Result<Job, Failure> {
+    let job = job_without_profile(workflow, values, codes, start, consent, args)?;
+    Ok(Job { profile: runtime::profile(args.browser.profile.as_deref())?, ..job })
+}
+
+pub fn job_without_profile(
+    workflow: Workflow,
+    values: Values,
+    codes: Vec<Code>,
+    start: Start,
+    consent: Consent,
+    args: &RunArgs,
+) -> Result<Job, Failure> {
     args.browser.choice().check(&workflow).map_err(Failure::usage)?;
     let settings = Settings {
         dry_run: args.dry_run,
@@ -53,7 +65,6 @@ pub fn job(
     };
     Ok(Job {
         codes,
-        profile: runtime::profile(args.browser.profile.as_deref())?,
         screenshots: if args.reports.screenshots { Screenshots::EveryStep } else { Screenshots::None },
         ..Job::new(workflow, values, settings, runtime::run_folder(&args.downloads)?)
     })

@@ -3,6 +3,7 @@
 mod approvals;
 mod args;
 mod batch;
+mod chat;
 mod commands;
 mod compile;
 mod convert;
@@ -19,6 +20,7 @@ mod listing;
 mod live;
 mod login;
 mod manual;
+mod mcp;
 mod params;
 mod record;
 mod replay;
@@ -29,6 +31,8 @@ mod runs;
 mod runtime;
 mod secrets;
 mod task;
+#[cfg(feature = "temporal")]
+mod temporal;
 mod terminal;
 mod workflows;
 
@@ -47,9 +51,19 @@ fn main() -> ExitCode {
             let hint = "write a parameter as --param ID=VALUE, in quotes if it has spaces".to_owned();
             return Failure::usage("there is one argument too many").hint(hint).report();
         }
+        Err(error) if is_for_temporal(&error) => {
+            let hint = "install it with `cargo install --features temporal`; see docs/temporal.md".to_owned();
+            return Failure::usage("this build of wbc has no Temporal").hint(hint).report();
+        }
         parsed => parsed.unwrap_or_else(|error| error.exit()),
     };
     cli.command.run().unwrap_or_else(|failure| failure.report())
+}
+
+fn is_for_temporal(error: &clap::Error) -> bool {
+    let unknown = error.get(ContextKind::InvalidSubcommand).or(error.get(ContextKind::InvalidArg));
+    !cfg!(feature = "temporal")
+        && unknown.is_some_and(|word| ["worker", "--temporal"].contains(&word.to_string().as_str()))
 }
 
 fn is_stray_word(error: &clap::Error) -> bool {

@@ -13,7 +13,7 @@ use crate::args::ValueArgs;
 use crate::failure::Failure;
 use crate::{files, secrets, terminal};
 
-pub type Texts = HashMap<String, SecretString>;
+pub use wbc_chat::Texts;
 
 /// Splits `ID=VALUE`. Ids are lower case.
 pub fn pair(flag: &str, text: &str) -> Result<(String, SecretString), Failure> {

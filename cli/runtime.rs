@@ -9,16 +9,37 @@ use wbc_engine::{Profile, Store};
 use crate::failure::Failure;
 
 /// Counts Ctrl-C, and requests that the process end.
-pub struct Interrupts(watch::Receiver<u32>);
+pub struct Interrupts(watch::Receiver<Seen>);
+
+#[derive(Default)]
+struct Seen {
+    count: u32,
+    /// One of them was no Ctrl-C.
+    is_ending: bool,
+}
 
 impl Interrupts {
     /// Resolves once there have been this many.
     pub async fn nth(&self, count: u32) {
-        let _ = self.0.clone().wait_for(|seen| *seen >= count).await;
+        let _ = self.0.clone().wait_for(|seen| seen.count >= count).await;
     }
 
     pub fn any(&self) -> bool {
-        *self.0.borrow() > 0
+        self.0.borrow().count > 0
+    }
+
+    /// Resolves at the first one after this call.
+    pub fn next(&self) -> impl Future<Output = ()> {
+        self.nth(self.0.borrow().count + 1)
+    }
+
+    pub fn is_ending(&self) -> bool {
+        self.0.borrow().is_ending
+    }
+
+    /// Resolves once the process is asked to end.
+    pub async fn ending(&self) {
+        let _ = self.0.clone().wait_for(|seen| seen.is_ending).await;
     }
 }
 
@@ -49,9 +70,9 @@ pub fn run_folder(parent: &Path) -> Result<PathBuf, Failure> {
 pub fn until_interrupted<T>(work: impl AsyncFnOnce(&Interrupts) -> T) -> Result<T, Failure> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::environment)?;
     let result = runtime.block_on(async {
-        let (counter, interrupts) = watch::channel(0);
+        let (counter, interrupts) = watch::channel(Seen::default());
         tokio::spawn(count_interrupts(counter).map_err(Failure::environment)?);
-        Ok(work(&Interrupts(interrupts)).await)
+        Ok(tokio::task::LocalSet::new().run_until(work(&Interrupts(interrupts))).await)
     });
     // A question may still be waiting for its answer.
     runtime.shutdown_background();
@@ -59,25 +80,26 @@ pub fn until_interrupted<T>(work: impl AsyncFnOnce(&Interrupts) -> T) -> Result<
 }
 
 #[cfg(unix)]
-fn count_interrupts(counter: watch::Sender<u32>) -> std::io::Result<impl Future<Output = ()>> {
+fn count_interrupts(counter: watch::Sender<Seen>) -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let (mut ctrl_c, mut terminate, mut hang_up) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
     Ok(async move {
         loop {
-            tokio::select! { _ = ctrl_c.recv() => {}, _ = terminate.recv() => {}, _ = hang_up.recv() => {} }
-            counter.send_modify(|seen| *seen += 1);
+            let ends =
+                tokio::select! { _ = ctrl_c.recv() => false, _ = terminate.recv() => true, _ = hang_up.recv() => true };
+            counter.send_modify(|seen| *seen = Seen { count: seen.count + 1, is_ending: seen.is_ending || ends });
         }
     })
 }
 
 #[cfg(not(unix))]
-fn count_interrupts(counter: watch::Sender<u32>) -> std::io::Result<impl Future<Output = ()>> {
+fn count_interrupts(counter: watch::Sender<Seen>) -> std::io::Result<impl Future<Output = ()>> {
     let mut ctrl_c = tokio::signal::windows::ctrl_c()?;
     Ok(async move {
         while ctrl_c.recv().await.is_some() {
-            counter.send_modify(|seen| *seen += 1);
+            counter.send_modify(|seen| seen.count += 1);
         }
     })
 }

@@ -3,13 +3,17 @@
 mod agent;
 mod batch;
 mod browser;
+#[cfg(unix)]
+mod chat;
 mod compile;
 mod devtools;
+mod firefox;
 mod gates;
 mod golden;
 mod hostile;
 mod inspect;
 mod library;
+mod mcp;
 mod profiles;
 mod record;
 mod reports;

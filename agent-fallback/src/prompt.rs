@@ -116,7 +116,7 @@ mod tests {
         Situation {
             failure: None,
             feedback: None,
-            was_done: false,
+            step_worked: None,
             tabs: Vec::new(),
             parameters: Vec::new(),
             address: "/".into(),

@@ -10,7 +10,7 @@ use wbc_engine::{Code, Start, ValueError, Values};
 use super::BatchArgs;
 use crate::failure::Failure;
 use crate::listing::count;
-use crate::params::{self, Given};
+use crate::params::{self, Given, Texts};
 use crate::rows::{self, Field, Format, Header, Row, Table};
 use crate::terminal::say;
 use crate::{files, jobs};
@@ -125,7 +125,19 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// The names and the cells of its key columns.
+    #[cfg(feature = "temporal")]
+    pub fn identity(&self, row: &Row) -> Vec<String> {
+        let cells: std::collections::BTreeMap<&str, &str> = self.cells(row, &self.key).collect();
+        cells.into_iter().flat_map(|(column, cell)| [column.to_owned(), wbc_engine::comparable(cell)]).collect()
+    }
+
     pub fn prepare(&self, row: &Row) -> Result<(Values, Start), Failure> {
+        let (texts, start) = self.texts(row)?;
+        Ok((Values::new(self.workflow, texts).map_err(Failure::usage)?, start))
+    }
+
+    pub fn texts(&self, row: &Row) -> Result<(Texts, Start), Failure> {
         let (mut texts, mut start) = (self.given.texts.clone(), self.start.clone());
         for (column, cell) in self.cells(row, &self.used) {
             match column {
@@ -140,10 +152,9 @@ impl<'a> Input<'a> {
             }
         }
         params::find_files(self.workflow, &mut texts, self.folder)?;
-        let values = Values::new(self.workflow, texts).map_err(Failure::usage)?;
         let elsewhere =
             || Failure::usage(format_args!("{START_URL} must be an address on one of the workflow's origins"));
-        Ok((values, start.ok_or_else(elsewhere)?))
+        Ok((texts, start.ok_or_else(elsewhere)?))
     }
 
     fn cells<'r>(&'r self, row: &'r Row, wanted: &'r [String]) -> impl Iterator<Item = (&'r str, &'r str)> {

@@ -13,7 +13,7 @@ use wbc_compiler::Workflow;
 use wbc_engine::help::Help;
 use wbc_engine::{Batch, BatchPlan, Consent, Engine, LedgerError, Screenshots, Standing, Store};
 
-use self::input::Input;
+pub use self::input::Input;
 use self::results::Results;
 use crate::args::{PlacedWorkflowArgs, RunArgs};
 use crate::failure::Failure;
@@ -43,6 +43,7 @@ pub struct BatchArgs {
     separator: Option<u8>,
     /// How many rows run at once
     #[arg(short, long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u8).range(1..=64))]
+    #[cfg_attr(feature = "temporal", arg(default_value_if("temporal", clap::builder::ArgPredicate::IsPresent, "64")))]
     jobs: u8,
     /// Start no more rows than this, such as 2/s, 30/m or 500/h
     #[arg(long, value_name = "N/UNIT", value_parser = gap)]
@@ -55,6 +56,19 @@ pub struct BatchArgs {
     out: Option<PathBuf>,
     #[command(flatten)]
     run: RunArgs,
+    #[cfg(feature = "temporal")]
+    #[command(flatten)]
+    temporal: crate::temporal::TemporalArgs,
+}
+
+impl BatchArgs {
+    /// Whether workers run the rows.
+    fn is_remote(&self) -> bool {
+        #[cfg(feature = "temporal")]
+        return self.temporal.temporal.is_some();
+        #[cfg(not(feature = "temporal"))]
+        false
+    }
 }
 
 pub fn run(args: &BatchArgs) -> Result<ExitCode, Failure> {
@@ -71,14 +85,24 @@ pub fn run(args: &BatchArgs) -> Result<ExitCode, Failure> {
         return Ok(ExitCode::SUCCESS);
     };
     let (values, start) = input.prepare(first)?;
-    let mut template = jobs::job(workflow.clone(), values, input.codes(), start, Consent::Workflow, &args.run)?;
-    let model = jobs::model(&args.run)?;
+    #[cfg(feature = "temporal")]
+    args.is_remote().then(|| crate::temporal::submit::check(&workflow, &input, &args.run)).transpose()?;
+    let mut template =
+        jobs::job_without_profile(workflow.clone(), values, input.codes(), start, Consent::Workflow, &args.run)?;
+    // Workers have their own profiles, and no model.
+    template.profile = runtime::profile(args.run.browser.profile.as_deref().filter(|_| !args.is_remote()))?;
+    let model = jobs::model(&args.run)?.filter(|_| !args.is_remote());
     (template.isolated, template.settings.help) = (true, if model.is_some() { Help::Repair } else { Help::None });
     if template.screenshots == Screenshots::EveryStep {
         template.screenshots = Screenshots::AtStop;
     }
 
-    let plan = plan(&store, &located, &input, args)?;
+    let mut plan = plan(&store, &located, &input, args)?;
+    // Asking for such a row's result starts nothing new.
+    plan.rows
+        .iter_mut()
+        .filter(|row| row.is_away && args.is_remote())
+        .for_each(|row| row.standing = Standing::Untouched);
     let to_send = announce(&plan);
     if to_send > 0 && jobs::consent(&store, &workflow, Some(&located.place), &args.run)? == Consent::None {
         ask(&workflow, to_send, args)?;

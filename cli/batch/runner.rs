@@ -35,6 +35,8 @@ struct Runner<'a, 'r> {
     next_start: Cell<Instant>,
     failures: Cell<usize>,
     halt: RefCell<Option<Halt>>,
+    #[cfg(feature = "temporal")]
+    workers: std::cell::OnceCell<crate::temporal::submit::Workers<'a>>,
 }
 
 /// Gives every row one account.
@@ -60,11 +62,13 @@ pub async fn run(
         next_start,
         failures,
         halt,
+        #[cfg(feature = "temporal")]
+        workers: Default::default(),
     };
     if plan.rows.iter().any(|row| row.standing == Standing::Untouched)
-        && let Err(error) = engine.start_browser().await
+        && let Err(failure) = runner.get_ready(&plan.task).await
     {
-        runner.halt(Halt::Broken(Failure::environment(error)));
+        runner.halt(Halt::Broken(failure));
     }
     let rows = futures_util::stream::iter(input.rows().iter().zip(&plan.rows));
     let all_rows = rows.for_each_concurrent(usize::from(args.jobs), async |(row, planned)| {
@@ -83,10 +87,24 @@ pub async fn run(
 }
 
 impl Runner<'_, '_> {
+    #[cfg_attr(not(feature = "temporal"), expect(unused_variables))]
+    async fn get_ready(&self, task: &str) -> Result<(), Failure> {
+        #[cfg(feature = "temporal")]
+        if self.args.is_remote() {
+            let workers = crate::temporal::submit::Workers::connect(&self.args.temporal, task, self.input).await?;
+            self.workers.get_or_init(|| workers);
+            self.results.borrow().say("The rows go to Temporal, and wait there until a `wbc worker` takes them.");
+            return Ok(());
+        }
+        self.engine.start_browser().await.map(drop).map_err(Failure::environment)
+    }
+
     async fn account_for(&self, row: &Row, planned: &PlannedRow) -> Account {
         let left = |run, standing| Account::left_alone(Some(row.number), run, standing);
+        // It may be on its way to a worker, or back.
+        let as_stored = || self.engine.store().planned(planned.id).unwrap_or(*planned);
         if planned.standing != Standing::Untouched || !self.take_turn().await {
-            return left(planned.run, planned.standing);
+            return left(planned.run, if planned.is_away { as_stored() } else { *planned }.standing);
         }
         match self.replay(row, planned).await {
             Ok(Ok(result)) => {
@@ -97,7 +115,8 @@ impl Runner<'_, '_> {
             Ok(Err(held)) => self.halt(Halt::Broken(held.into())),
             Err(failure) => self.halt(Halt::Broken(failure)),
         }
-        left(planned.run, planned.standing)
+        let now = as_stored();
+        left(now.run, now.standing)
     }
 
     async fn replay(&self, row: &Row, planned: &PlannedRow) -> Result<Result<RunResult, Held>, Failure> {
@@ -105,6 +124,11 @@ impl Runner<'_, '_> {
         (job.values, job.settings.start) = self.input.prepare(row)?;
         job.downloads.push(format!("row-{}", row.number));
         job.claim = Claim::Row { id: planned.id, line: row.number };
+        #[cfg(feature = "temporal")]
+        if let Some(workers) = self.workers.get() {
+            let (row, profile) = ((row.number, self.input.texts(row)?.0), self.args.run.browser.profile.clone());
+            return workers.replay(self.engine.store(), &job, row, profile, self.interrupts.nth(2)).await;
+        }
         let mut agent = self.model.clone().map(|config| self.args.run.agent.agent(config, AgentArgs::REPAIR_STEPS));
         let mut ran = self.engine.replay(&job, &mut Nobody, &mut agent, self.interrupts.nth(2)).await;
         if let Ok(result) = &mut ran {

@@ -63,7 +63,7 @@ fn of_run(result: &RunResult) -> TestCaseStatus {
         _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
     let details: Vec<&str> = result.candidates.iter().chain(&result.hint).map(String::as_str).collect();
-    status.set_type(result.reason.unwrap_or_default()).set_description(details.join("\n"));
+    status.set_type(result.reason.as_deref().unwrap_or_default()).set_description(details.join("\n"));
     status.set_message(format!("{}: {}", result.status, result.message.as_deref().unwrap_or_default()));
     status
 }

@@ -30,7 +30,7 @@ fn run(workflow: &Workflow, result: &RunResult, row: Option<u64>) -> Value {
         at += step.ms;
         notes.push((at as u64, Some(number), "step", json!(step)));
     }
-    let last = match result.reason {
+    let last = match result.reason.as_deref() {
         None => "complete",
         Some("start_outside_scope") => "start_miss",
         Some("wrong_page" | "wrong_record") => "scope_miss",

@@ -86,8 +86,8 @@ pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
         .replace_all(json, |found: &Captures| if found.get(1).is_some() { String::new() } else { found[0].to_owned() })
 }
 
-/// Tolerant access to the parts of a trace whose shape WebBrain does not promise.
-pub(crate) trait Loose {
+/// Tolerant access to the parts of a file whose shape WebBrain does not promise.
+pub trait Loose {
     /// The non-empty string under `key`.
     fn text(&self, key: &str) -> Option<&str>;
     /// Whether the value under `key` is truthy in JavaScript.

@@ -34,10 +34,11 @@ export async function openDesk(count) {
   const [folder, shop] = [makeScratch(), await Shop.start()];
   // A killed wbc cannot remove its browser's profile, so that goes with this folder.
   mkdirSync(join(folder, 'tmp'));
-  const env = { ...process.env, WBC_HOME: join(folder, 'home'), TMPDIR: join(folder, 'tmp') };
+  const start = (/** @type {(string | number)[]} */ ...args) => startOn('home', ...args);
 
-  /** @param {(string | number)[]} args */
-  function start(...args) {
+  /** Each machine is a home in the folder. @param {string} machine @param {(string | number)[]} args */
+  function startOn(machine, ...args) {
+    const env = { ...process.env, WBC_HOME: join(folder, machine), TMPDIR: join(folder, 'tmp') };
     const child = spawn(resolve(values.wbc), args.map(String), { cwd: folder, env, stdio: ['ignore', 'pipe', 'pipe'] });
     const out = /** @type {string[]} */ ([]);
     child.stdout.on('data', (chunk) => out.push(chunk));
@@ -62,6 +63,7 @@ export async function openDesk(count) {
     folder,
     shop,
     start,
+    startOn,
     wbc,
     count: Number(values.count),
     /** From 0 up to 1. */
@@ -70,7 +72,7 @@ export async function openDesk(count) {
     runs: async (...args) => JSON.parse(await wbc('runs', '--json', ...args)),
     /** The files in the home that hold a value. */
     leaks: () =>
-      readdirSync(env.WBC_HOME, { recursive: true, withFileTypes: true })
+      readdirSync(join(folder, 'home'), { recursive: true, withFileTypes: true })
         .filter((file) => file.isFile() && readFileSync(join(file.parentPath, file.name)).includes(MARKER))
         .map((file) => file.name),
   };

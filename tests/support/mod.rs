@@ -1,3 +1,5 @@
+#[cfg(unix)]
+mod chat;
 mod model;
 #[cfg(unix)]
 mod person;
@@ -17,7 +19,7 @@ pub use wbc_corpus::{Reply, Site};
 pub use self::model::*;
 pub use self::recording::Recording;
 #[cfg(unix)]
-pub use self::{person::Person, running::*};
+pub use self::{chat::*, person::Person, running::*};
 
 pub const WBC: &str = env!("CARGO_BIN_EXE_wbc");
 /// How long a test waits for what must happen.

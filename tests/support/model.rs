@@ -8,6 +8,7 @@ use super::{Ran, Scene, WBC};
 
 pub const PROVIDERS: [&str; 3] = ["openai", "anthropic", "gemini"];
 
+#[derive(Clone)]
 pub enum Say {
     Call(&'static str, Value),
     /// Arguments that are not JSON.
@@ -43,6 +44,15 @@ impl Asked {
         let text = self.text();
         let line = text.lines().rfind(|line| line.contains(&format!("\"{name}\"")) && line.contains("[ref_"))?;
         Some(json!({"ref": line.rsplit('[').next()?.split(']').next()?}))
+    }
+
+    /// Only what the chat has added since the model's last answer.
+    pub fn latest(&self) -> String {
+        let body: Value = serde_json::from_str(&self.body).unwrap();
+        body["messages"].as_array().unwrap().last().unwrap()["content"]
+            .to_string()
+            .replace("\\\"", "\"")
+            .replace("\\n", "\n")
     }
 
     /// Clicks the first of these that the page has. Declines a pick, and gives up otherwise.
@@ -93,6 +103,25 @@ impl Model {
             }
         });
         model
+    }
+
+    /// Gives these answers in turn. An argument `@Name` becomes the ref of the element with that name.
+    pub fn saying(provider: &'static str, answers: Vec<Say>) -> Self {
+        let mut answers = answers.into_iter();
+        Self::start(provider, move |asked| {
+            let mut say = answers.next().unwrap_or(Say::Status(400, None));
+            if let Say::Call(_, Value::Object(arguments)) = &mut say {
+                for argument in arguments.values_mut() {
+                    let element = argument.as_str().and_then(|text| asked.ref_of(text.strip_prefix('@')?));
+                    element.into_iter().for_each(|element| *argument = element["ref"].clone());
+                }
+            }
+            say
+        })
+    }
+
+    pub fn address(&self) -> &str {
+        &self.address
     }
 
     pub fn asked(&self) -> Vec<Asked> {

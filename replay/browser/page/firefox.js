@@ -2,7 +2,10 @@
 
 /** @param {(message: string) => void} send @param {() => void} defineWbc */
 export function start(send, defineWbc) {
-  if (Reflect.get(globalThis, 'wbcDocument')?.of === document) return;
+  // A frame or a popup keeps its window when its first page replaces the empty one, and gets no new script.
+  addEventListener('readystatechange', () => start(send, defineWbc), { capture: true, once: true });
+  // A new process has a document with no address for a moment, while the old one still shows.
+  if (!location.href || Reflect.get(globalThis, 'wbcDocument')?.of === document) return;
   // Calls name a frame, not a document, so each also brings this number.
   const number = Math.floor(Math.random() * 2 ** 50);
   const tell = (/** @type {object} */ message) => send(JSON.stringify({ number, ...message }));

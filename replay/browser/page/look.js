@@ -55,7 +55,9 @@ export function look(query) {
   status ||=
     /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0])
       ?.responseStatus || null;
-  const basics = { url: location.href, load: document.readyState, status };
+  // Firefox's error page has the location that could not be reached.
+  const url = document.documentURI.startsWith('about:') ? document.documentURI : location.href;
+  const basics = { url, load: document.readyState, status };
   beginLook(document.readyState === 'loading');
   if (document.readyState === 'loading') return basics;
   const fields = query.fields.flatMap((handle) => {

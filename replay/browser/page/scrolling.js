@@ -44,6 +44,7 @@ export function explore() {
   });
   if (!moved) return 'done';
   rows = 'drawing';
-  requestAnimationFrame(() => setTimeout(() => (rows = 'drawn')));
+  // Firefox may send the scroll event a frame later.
+  requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(() => (rows = 'drawn'))));
   return 'moved';
 }

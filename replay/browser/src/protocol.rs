@@ -193,7 +193,9 @@ pub(crate) trait Protocol {
     /// Gives its target.
     fn create_tab(&self, context: Option<&str>, in_background: bool) -> Answer<String>;
     fn close_tab(&self, target: &str);
-    fn bring_to_front(&self, target: &str);
+    fn bring_to_front(&self, target: &str) -> Answer<()>;
+    /// If not, only the page in front gets focus and blur events.
+    fn emulates_focus(&self) -> bool;
     /// Gives the tab's session.
     fn attach(&self, target: &str) -> Answer<String>;
     fn prepare_tab(&self, session: &str, setup: Setup) -> Answer<()>;

@@ -30,8 +30,8 @@ pub(crate) struct Browsers {
     /// Contexts after a run, and those that have been wiped since, each with the sign-in that it had.
     used: RefCell<Vec<(Tab, Option<Arc<SignIn>>)>>,
     idle: RefCell<Vec<(Tab, Option<Arc<SignIn>>)>>,
-    /// The latest one. It ends with the engine, or when another takes its place.
-    current: Mutex<Option<Arc<Browser>>>,
+    /// They end with the engine.
+    running: Mutex<Vec<Arc<Browser>>>,
 }
 
 pub(crate) struct Tab {
@@ -41,22 +41,29 @@ pub(crate) struct Tab {
 
 impl Browsers {
     pub fn new(choice: BrowserChoice) -> Self {
-        Self { choice, used: RefCell::default(), idle: RefCell::default(), current: Mutex::default() }
+        Self { choice, used: RefCell::default(), idle: RefCell::default(), running: Mutex::default() }
     }
 
-    /// Starts one if there is none, or if the last one has crashed or was ended.
-    pub async fn browser(&self) -> Result<Arc<Browser>, BrowserError> {
-        let mut current = self.current.lock().await;
-        if let Some(browser) = current.as_ref().filter(|browser| !browser.is_gone()) {
+    /// Starts one if there is none, or if the last one has crashed or was ended. Firefox gives only one page the
+    /// focus, so each tab that is in use there has a browser of its own.
+    pub async fn browser(&self, place: Place) -> Result<Arc<Browser>, BrowserError> {
+        let mut running = self.running.lock().await;
+        running.retain(|browser| !browser.is_gone());
+        if let Some(browser) = running.iter().find(|browser| !self.is_firefox() || Arc::strong_count(browser) == 1) {
             return Ok(browser.clone());
         }
         let browser = match &self.choice {
             &BrowserChoice::Launch { brand, headed } => {
+                let headed = headed && (place != Place::Background || running.is_empty());
                 Browser::launch(&Launch { brand, executable: find_browser(brand, headed)?, headed }).await
             }
             BrowserChoice::Attach(address) => Browser::attach(address).await,
         };
-        Ok(current.insert(Arc::new(browser?)).clone())
+        Ok(running.push_mut(Arc::new(browser?)).clone())
+    }
+
+    fn is_firefox(&self) -> bool {
+        matches!(self.choice, BrowserChoice::Launch { brand: Brand::Firefox, .. })
     }
 
     pub async fn tab(
@@ -66,10 +73,11 @@ impl Browsers {
         profile: Option<&Profile>,
         downloads: PathBuf,
     ) -> Result<Tab, BrowserError> {
-        let browser = self.browser().await?;
+        let browser = self.browser(place).await?;
         let is_attached = matches!(self.choice, BrowserChoice::Attach(_));
         // A profile must not replace the cookies of a person's own browser.
-        let own_place = if is_attached && profile.is_some() { Place::Isolated } else { place };
+        let is_apart = (is_attached && profile.is_some()) || (self.is_firefox() && place == Place::Background);
+        let own_place = if is_apart { Place::Isolated } else { place };
         let mut driver = match own_place {
             Place::Isolated
                 if purpose == Purpose::Replay
@@ -81,9 +89,12 @@ impl Browsers {
             _ => browser.tab(own_place, purpose, downloads).await?,
         };
         match profile {
+            // It has the sign-ins of the tab before it, which may be newer.
+            Some(_) if own_place == Place::Background => {}
             Some(profile) => driver.restore(&profile.sign_in).await?,
-            None if place == Place::Isolated && is_attached => {
-                driver.restore(&SignIn { cookies: browser.cookies().await?, origins: Vec::new() }).await?
+            None if own_place == Place::Isolated && (is_attached || place == Place::Background) => {
+                let first = self.running.lock().await.first().unwrap_or(&browser).clone();
+                driver.restore(&SignIn { cookies: first.cookies().await?, origins: Vec::new() }).await?
             }
             None => {}
         }

@@ -57,7 +57,7 @@ impl Engine {
 
     /// Starts the browser ahead of the first job, and gives its version.
     pub async fn start_browser(&self) -> Result<String, BrowserError> {
-        self.browsers.browser().await?.version().await
+        self.browsers.browser(Place::Isolated).await?.version().await
     }
 
     /// Readies the contexts of finished isolated jobs for further ones. Call it once their results are passed on.

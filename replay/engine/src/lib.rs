@@ -16,6 +16,7 @@ mod sight;
 mod store;
 
 pub use wbc_browser::{Brand, BrowserError, Camera, Cookie, Place, Shot, find_browser};
+pub use wbc_machine::protocol::Entry;
 pub use wbc_machine::{
     Capability, Consent, Output, Pace, Question, Settings, Standing, Start, Status, StepState, StepStatus, ValueError,
     Values, help, task_workflow,
@@ -32,8 +33,8 @@ pub use self::result::{RunResult, StepResult, Timings};
 pub use self::session::Session;
 pub use self::sight::Sight;
 pub use self::store::{
-    Approval, Batch, BatchPlan, Claim, Fix, Held, LedgerError, LibraryError, PlannedRow, Revision, SettleError,
-    Settlement, Store, StoreError, StoredRun, open_database,
+    Approval, Batch, BatchPlan, Claim, Ending, Fix, Handover, Held, Key, LedgerError, LibraryError, PlannedRow,
+    Revision, SettleError, Settlement, Store, StoreError, StoredRun, comparable, open_database,
 };
 
 pub fn unix_ms() -> u64 {

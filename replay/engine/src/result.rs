@@ -4,26 +4,26 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wbc_compiler::Workflow;
 use wbc_compiler::workflow::Step;
 use wbc_machine::{Outcome, Output, Problem, Standing, Status, StepStatus};
 
 use crate::Job;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RunResult {
     pub status: Status,
     /// A stable code for why the run did not complete.
-    pub reason: Option<&'static str>,
+    pub reason: Option<String>,
     /// The id of the step at which it ended.
     pub step: Option<String>,
     /// The reason in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// The elements that came closest to the step's target.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
@@ -50,10 +50,10 @@ pub struct RunResult {
     pub started_at: u64,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct StepResult {
     pub id: String,
-    pub tool: &'static str,
+    pub tool: String,
     pub status: StepStatus,
     pub ms: f64,
     /// The element that it acted on, in words.
@@ -64,7 +64,7 @@ pub struct StepResult {
     pub screenshot: Option<Vec<u8>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Timings {
     pub launch_ms: f64,
@@ -85,7 +85,11 @@ impl RunResult {
 
     /// Whether it is a dry run that got as far as it should.
     pub fn is_dry_run(&self) -> bool {
-        self.reason == Some(Problem::DryRun.code())
+        self.reason.as_deref() == Some(Problem::DryRun.code())
+    }
+
+    pub fn was_interrupted(&self) -> bool {
+        self.reason.as_deref() == Some(Problem::Interrupted.code())
     }
 
     pub(crate) fn new(job: &Job, outcome: &Outcome, run: i64, started_at: u64) -> Self {
@@ -94,7 +98,7 @@ impl RunResult {
         let stop = outcome.stop.as_ref();
         Self {
             status: outcome.status,
-            reason: stop.map(|stop| stop.problem.code()),
+            reason: stop.map(|stop| stop.problem.code().to_owned()),
             step: stop.and_then(|stop| Some(workflow.steps[stop.step?].id.clone())),
             message: stop.map(|stop| stop.problem.to_string()),
             candidates: stop.map(|stop| stop.nearest.clone()).unwrap_or_default(),
@@ -102,7 +106,7 @@ impl RunResult {
             steps: steps
                 .map(|(step, report)| StepResult {
                     id: step.id.clone(),
-                    tool: step.action.tool(),
+                    tool: step.action.tool().to_owned(),
                     status: report.status,
                     ms: ms(report.took),
                     matched: report.matched.clone(),

@@ -45,7 +45,7 @@ impl Session<'_> {
     }
 
     pub async fn bring_to_front(&mut self) -> Result<(), BrowserError> {
-        self.driver().await.map(|driver| driver.bring_to_front())
+        self.driver().await?.bring_to_front().await
     }
 
     /// Gives the trace too, unless no page was seen. The job's profile and folder for downloads are not used.

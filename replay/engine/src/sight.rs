@@ -1,7 +1,7 @@
 //! What a helper may see of the tab. The run's values are masked in all of it.
 
 use serde_json::Value;
-use wbc_browser::{BrowserError, Camera, Cookie, Driver};
+use wbc_browser::{BrowserError, Cookie, Driver};
 use wbc_machine::Values;
 use wbc_machine::help::Permit;
 
@@ -24,11 +24,6 @@ impl<'a> Sight<'a> {
     /// A PNG with fields and values painted over.
     pub async fn screenshot(&mut self) -> Option<Vec<u8>> {
         masking::masked(&self.driver.screenshot().await.ok()??, &self.hidden)
-    }
-
-    /// For a person, since it paints nothing over.
-    pub fn camera(&self) -> Option<Camera> {
-        self.driver.camera().ok()
     }
 
     /// What a reader of `page/inspect.js` gives for the top document and, with `in_frames`, for each frame.

@@ -7,7 +7,7 @@ use wbc_compiler::Workflow;
 use wbc_compiler::scope::Origin;
 use wbc_compiler::workflow::{Action, Key, Step};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Capability {
     Navigate,
     Click,

@@ -60,8 +60,8 @@ pub struct Situation {
     pub failure: Option<Failure>,
     /// What became of the last advice; `None` at the start of a hand-off.
     pub feedback: Option<String>,
-    /// The last advice was a step, and was carried out.
-    pub was_done: bool,
+    /// If the last advice was a step that was sent: whether it worked.
+    pub step_worked: Option<bool>,
     /// The run's other tabs, with their addresses.
     pub tabs: Vec<(u32, String)>,
     /// The ids that can be typed.

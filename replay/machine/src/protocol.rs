@@ -130,7 +130,7 @@ pub struct Receipt {
 }
 
 /// What is known about a step. A step whose last entry is `Intent` is in doubt.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     /// The step's index.
     pub step: usize,

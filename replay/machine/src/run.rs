@@ -140,7 +140,7 @@ impl Run {
     /// Why the top document is not a page of the site, if it is not.
     pub fn load_failure(&self, page: &Page) -> Option<Problem> {
         if let Some(RequestState::Failed(error)) = self.traffic.arrival().map(|arrival| &arrival.request.state)
-            && page.url.starts_with("chrome-error:")
+            && !page.url.starts_with("http")
         {
             return Some(Problem::Unreachable(error.clone()));
         }

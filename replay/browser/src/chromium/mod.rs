@@ -83,8 +83,12 @@ impl Protocol for Chromium {
         self.connection.post(None, &target::CloseTargetParams::new(target.to_owned()));
     }
 
-    fn bring_to_front(&self, target: &str) {
-        self.connection.post(None, &target::ActivateTargetParams::new(target.to_owned()));
+    fn bring_to_front(&self, target: &str) -> Answer<()> {
+        Box::pin(self.connection.send(None, &target::ActivateTargetParams::new(target.to_owned())).map_ok(drop))
+    }
+
+    fn emulates_focus(&self) -> bool {
+        true
     }
 
     fn attach(&self, target: &str) -> Answer<String> {

@@ -42,7 +42,7 @@ impl Driver {
         self.take_tab_where(|tab| tab.target == created).await?;
         self.until(deadline, |driver| driver.top_world().is_some()).await?;
         let delivery = self.open(url, deadline).await;
-        self.current = home;
+        self.switch_tab(home as u32).await?;
         delivery
     }
 

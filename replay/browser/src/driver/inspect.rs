@@ -63,10 +63,12 @@ impl Driver {
 
     pub(super) fn log_request(&mut self, request: &Request) {
         let result = match &request.state {
-            RequestState::Finished(status) => status.to_string(),
+            RequestState::Answered(status) | RequestState::Finished(status) => status.to_string(),
             RequestState::Failed(error) => error.clone(),
             _ => return,
         };
-        log(&mut self.request_log, &format!("{result} {} {}", request.method, request.url));
+        let number = format!("#{} ", request.id);
+        self.request_log.retain(|line| !line.starts_with(&number));
+        log(&mut self.request_log, &format!("{number}{result} {} {}", request.method, request.url));
     }
 }

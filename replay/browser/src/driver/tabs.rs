@@ -6,7 +6,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{Driver, Tab};
-use crate::protocol::Setup;
+use crate::protocol::{Setup, unless_refused};
 use crate::{ANSWER_LIMIT, BrowserError, Place};
 
 impl Driver {
@@ -20,11 +20,18 @@ impl Driver {
             self.direct_downloads();
         }
         self.answer(self.protocol.watch_tabs()).await?.into_iter().for_each(|tab| self.apply(tab));
-        if place == Place::FirstTab && (self.is_ours || !self.other_tabs.is_empty()) {
+        // Firefox's own first tab keeps the focus in its address bar, so a new one takes its place.
+        let replaced = self
+            .other_tabs
+            .first()
+            .filter(|_| place == Place::FirstTab && !self.protocol.emulates_focus())
+            .map(|tab| tab.target.clone());
+        if place == Place::FirstTab && replaced.is_none() && (self.is_ours || !self.other_tabs.is_empty()) {
             self.take_tab_where(|_| true).await?;
         } else {
             let create = self.protocol.create_tab(self.own_context.as_deref(), place == Place::Background);
             let created = self.answer(create).await?;
+            replaced.iter().for_each(|first| self.protocol.close_tab(first));
             self.take_tab_where(|tab| tab.target == created).await?;
         }
         Ok(self)
@@ -45,7 +52,9 @@ impl Driver {
     /// Makes the tab with this id, from a report, the one that is looked at and acted on.
     pub async fn switch_tab(&mut self, id: u32) -> Result<(), BrowserError> {
         self.attach(id as usize).await?;
-        self.current = id as usize;
+        if std::mem::replace(&mut self.current, id as usize) != self.current && !self.protocol.emulates_focus() {
+            self.bring_to_front().await?;
+        }
         Ok(())
     }
 
@@ -65,8 +74,8 @@ impl Driver {
         Setup { purpose: self.purpose, is_ours: self.is_ours, has_document }
     }
 
-    pub fn bring_to_front(&self) {
-        self.tab().into_iter().for_each(|tab| self.protocol.bring_to_front(&tab.target));
+    pub async fn bring_to_front(&mut self) -> Result<(), BrowserError> {
+        unless_refused(self.answer(self.protocol.bring_to_front(&self.tab()?.target)).await).map(drop)
     }
 
     /// Of the current tab; `None` once that is closed.

@@ -13,6 +13,8 @@ use crate::protocol::{Happening, SentRequest, World, maybe_text, text};
 pub(super) struct Known {
     /// Every frame of the browser, with its parent.
     parents: HashMap<String, String>,
+    /// The latest request for a document of each of the driver's frames.
+    documents: HashMap<String, String>,
     /// The tabs that the driver has attached to, with their intercepts.
     pub attached: HashMap<String, Option<String>>,
 }
@@ -45,18 +47,27 @@ impl Known {
         let mut happenings = match method {
             "browsingContext.contextCreated" => return self.take_tree(params, None),
             "browsingContext.contextDestroyed" if self.parents.remove(&frame).is_some() => {
+                self.documents.remove(&frame);
                 return vec![Happening::SessionEmptied(frame.clone()), Happening::FrameDetached(frame)];
             }
             "browsingContext.contextDestroyed" => return vec![Happening::TabGone { target: frame, on_purpose: true }],
             "script.realmDestroyed" => return vec![Happening::WorldGone { unique: text(&params["realm"]) }],
             "browsingContext.navigationCommitted"
             | "browsingContext.fragmentNavigated"
-            | "browsingContext.historyUpdated" => Vec::from_iter(self.moved_tab(&frame, &params["url"])),
+            | "browsingContext.historyUpdated" => self
+                .moved_tab(&frame, &params["url"])
+                .into_iter()
+                .chain(self.failed_request(&frame, &params["url"]))
+                .collect(),
             _ => Vec::new(),
         };
         match method.split_once('.') {
             Some(("browsingContext", event)) if event.starts_with("download") || self.is_ours(&frame) => {
                 happenings.extend(of_frame(event, frame, params))
+            }
+            // A request may outlive its frame, and the driver knows its own by their ids.
+            Some(("network", event)) if event != "beforeRequestSent" => {
+                happenings.extend(of_network(event, frame, params))
             }
             _ if !self.is_ours(&frame) => {}
             Some(("network", event)) => happenings.extend(of_network(event, frame, params)),
@@ -66,7 +77,18 @@ impl Known {
             }
             _ => {}
         }
+        for happening in &happenings {
+            if let Happening::RequestSent(SentRequest { id, frame, kind: Some(RequestKind::Frame), .. }) = happening {
+                self.documents.insert(frame.clone(), id.clone());
+            }
+        }
         happenings
+    }
+
+    /// When a server hangs up without a word, the error page is all that Firefox says of it.
+    fn failed_request(&mut self, frame: &str, url: &Value) -> Option<Happening> {
+        let error = url.as_str()?.strip_prefix("about:")?.split_once("?e=")?.1.split('&').next().map(str::to_owned);
+        Some(Happening::RequestEnded { id: self.documents.remove(frame)?, error, cancelled: false })
     }
 
     fn moved_tab(&self, frame: &str, url: &Value) -> Option<Happening> {
@@ -124,6 +146,7 @@ fn of_frame(event: &str, frame: String, params: &Value) -> Option<Happening> {
 
 fn of_network(event: &str, frame: String, params: &Value) -> Vec<Happening> {
     let request = &params["request"];
+
     // Each hop of a redirect has its own events, in no certain order.
     let id = format!("{}/{}", text(&request["request"]), params["redirectCount"]);
     let status = params["response"]["status"]
@@ -160,6 +183,7 @@ fn of_network(event: &str, frame: String, params: &Value) -> Vec<Happening> {
             .collect(),
         "fetchError" => {
             let error = text(&params["errorText"]);
+
             let cancelled = ["ABORT", "CANCELLED"].iter().any(|word| error.contains(word));
             vec![Happening::RequestEnded { id, error: Some(error), cancelled }]
         }

@@ -95,10 +95,8 @@ impl Protocol for Firefox {
         drop(self.tell("browser.removeUserContext", json!({"userContext": context})));
     }
 
-    /// Firefox draws nothing in a tab behind another, and input waits for that. So each is a window.
-    fn create_tab(&self, context: Option<&str>, in_background: bool) -> Answer<String> {
-        let create =
-            json!({"type": "window", "background": in_background, "userContext": context.unwrap_or("default")});
+    fn create_tab(&self, context: Option<&str>, _: bool) -> Answer<String> {
+        let create = json!({"type": "tab", "userContext": context.unwrap_or("default")});
         self.ask("browsingContext.create", create, |created| text(&created["context"]))
     }
 
@@ -106,8 +104,12 @@ impl Protocol for Firefox {
         drop(self.tell("browsingContext.close", json!({"context": target})));
     }
 
-    fn bring_to_front(&self, target: &str) {
-        drop(self.tell("browsingContext.activate", json!({"context": target})));
+    fn bring_to_front(&self, target: &str) -> Answer<()> {
+        self.tell("browsingContext.activate", json!({"context": target}))
+    }
+
+    fn emulates_focus(&self) -> bool {
+        false
     }
 
     fn attach(&self, target: &str) -> Answer<String> {
@@ -222,9 +224,7 @@ impl Protocol for Firefox {
                         .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
                         .find(|word| word.contains("_ERROR_"));
                     Ok(Navigated {
-                        error: code
-                            .filter(|code| !code.contains("ABORT") && !code.contains("EMPTY_RESPONSE"))
-                            .map(str::to_owned),
+                        error: code.filter(|code| !code.contains("ABORT")).map(str::to_owned),
                         brings_document: false,
                     })
                 }

@@ -43,6 +43,11 @@ impl Store {
             .collect()
     }
 
+    /// Quicker than the approvals themselves.
+    pub fn approval_ids(&self) -> Result<Vec<i64>, StoreError> {
+        self.all("SELECT id FROM approvals ORDER BY id", [], |row| row.get(0))
+    }
+
     pub fn revoke(&self, id: i64) -> Result<(), StoreError> {
         self.write(Survives::PowerCut, || self.execute("DELETE FROM approvals WHERE id = ?", [id]).map(drop))
     }

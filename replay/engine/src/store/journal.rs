@@ -15,6 +15,8 @@ use crate::{Job, unix_ms};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Claim {
     New,
+    /// New work, unless a run of the workflow with the same values is under way or needs a person.
+    NewUnlessOpen,
     /// This run from its start, which is allowed while it has written nothing.
     Again(i64),
     /// This partly done run from its next step. A person has said that the job starts on that step's page.
@@ -61,6 +63,7 @@ impl Store {
         self.write(Survives::Crash, || {
             let earlier = match job.claim {
                 Claim::New => None,
+ Claim::NewUnlessOpen => self.check_none_is_open(workflow, (values, start)).map(|()| None)?,
                 Claim::Again(run) | Claim::Rest(run) => Some(run),
                 Claim::Row { id, .. } => self.one("SELECT run FROM rows WHERE id = ?", [id])?.flatten(),
             };
@@ -71,7 +74,7 @@ impl Store {
             let profile = job.profile.as_ref().map(|profile| &profile.name);
             self.execute(
                 "UPDATE runs SET workflow_id = ?, content = ?, profile = ?, values_mac = ?, start_mac = coalesce(?, start_mac),
-                 owner = ?, is_open = 1, ended_at = NULL, status = NULL, reason = NULL WHERE id = ?",
+                 owner = ?, is_open = 1, away_on = NULL, away_as = NULL, ended_at = NULL, status = NULL, reason = NULL WHERE id = ?",
                 (&workflow.id, self.keep(workflow)?, profile, values, (first_step == 0).then_some(start), owner, run),
             )?;
             if let Claim::Row { id, line } = job.claim {
@@ -80,6 +83,13 @@ impl Store {
             }
             Ok(Journal { store: self, workflow: Cow::Borrowed(workflow), run, first_step, pending: None })
         })
+    }
+
+    fn check_none_is_open(&self, workflow: &Workflow, (values, start): (Tag, Tag)) -> Result<(), Held> {
+        let select = "SELECT id FROM runs WHERE is_open AND workflow_id = ? AND values_mac = ? AND start_mac = ?";
+        let open = self.runs_from(select, (&workflow.id, values, start))?;
+        let holding = open.iter().find(|run| run.standing.needs_person() || run.standing == Standing::Running);
+        holding.map_or(Ok(()), |run| Err(Held::Standing { run: run.id, standing: run.standing }))
     }
 
     /// Gives the step at which an earlier run may go on.

@@ -8,11 +8,15 @@ use sha2::Sha256;
 use super::{Store, StoreError};
 use crate::home::{self, IfThere};
 
-pub(super) type Tag = [u8; 32];
+pub type Tag = [u8; 32];
 
-pub(super) struct Key(Hmac<Sha256>);
+pub struct Key(Hmac<Sha256>);
 
 impl Key {
+    pub fn new(secret: &[u8]) -> Self {
+        Self(Hmac::new_from_slice(secret).expect("HMAC takes a key of any length"))
+    }
+
     /// Lengths go in too, so that no two lists give the same bytes.
     pub fn tag<'a>(&self, parts: impl IntoIterator<Item = &'a str>) -> Tag {
         let mut mac = self.0.clone();
@@ -36,7 +40,7 @@ impl Store {
             }
             let secret: [u8; 32] =
                 fs::read(&path)?.try_into().map_err(|_| io::Error::other("it is not 32 bytes long"))?;
-            Ok(Key(Hmac::new_from_slice(&secret).expect("HMAC takes a key of any length")))
+            Ok(Key::new(&secret))
         };
         let key = read().map_err(StoreError::at(&path))?;
         Ok(self.key.get_or_init(|| key))

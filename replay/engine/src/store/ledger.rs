@@ -42,6 +42,8 @@ pub struct PlannedRow {
     pub standing: Standing,
     /// It has been run, and not only in a dry run.
     pub was_tried: bool,
+    /// It has gone to another machine, whose result was not heard.
+    pub is_away: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -58,6 +60,11 @@ pub enum LedgerError {
         "this key is new to \"{task}\", and {absent} of its earlier rows are edited or missing here, so they could be sent again"
     )]
     NewKey { task: String, absent: usize },
+}
+
+/// Systems differ in how they save an accent.
+pub fn comparable(cell: &str) -> String {
+    cell.nfc().collect()
 }
 
 /// A task's rows for one site, as one set of key columns identifies them.
@@ -164,25 +171,26 @@ impl Store {
         let places: Option<Vec<usize>> =
             columns.iter().map(|column| batch.columns.iter().position(|has| has == column)).collect();
         let key = self.key()?;
-        // Systems differ in how they save an accent.
         let tag = |cells: Vec<String>| key.tag(cells.iter().map(String::as_str));
         let tags = |places: Vec<usize>| {
-            batch.rows.iter().map(|row| tag(places.iter().map(|&place| row[place].nfc().collect()).collect())).collect()
+            batch.rows.iter().map(|row| tag(places.iter().map(|&place| comparable(&row[place])).collect())).collect()
         };
         Ok(places.map(tags))
     }
 
-    fn planned(&self, id: i64) -> Result<PlannedRow, StoreError> {
-        let select = "SELECT run, status, reason IS NOT ? FROM rows JOIN runs ON runs.id = run WHERE rows.id = ?";
-        let found: Option<(i64, Option<String>, bool)> =
+    /// Where the row with this id stands now.
+    pub fn planned(&self, id: i64) -> Result<PlannedRow, StoreError> {
+        let select = "SELECT run, status, reason IS NOT ?, away_as IS NOT NULL FROM rows JOIN runs ON runs.id = run WHERE rows.id = ?";
+        let found: Option<(i64, Option<String>, bool, bool)> =
             self.all(select, (Problem::DryRun.code(), id), |row| row.try_into())?.pop();
         let standing = match &found {
             None => Standing::Untouched,
-            Some((_, status, _)) if runs::is_done(status.as_deref()) => Standing::Done,
+            Some((_, status, ..)) if runs::is_done(status.as_deref()) => Standing::Done,
             Some((run, ..)) => self.run(*run)?.map_or(Standing::Untouched, |run| run.standing),
         };
-        let (run, was_tried) = found.map_or((None, false), |(run, _, was_tried)| (Some(run), was_tried));
-        Ok(PlannedRow { id, run, standing, was_tried })
+        let (run, was_tried, is_away) =
+            found.map_or((None, false, false), |(run, _, was_tried, is_away)| (Some(run), was_tried, is_away));
+        Ok(PlannedRow { id, run, standing, was_tried, is_away })
     }
 
     /// Those of which anything was or may have been sent.

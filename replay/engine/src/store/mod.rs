@@ -4,6 +4,7 @@
 
 mod approvals;
 mod fixes;
+mod handovers;
 mod journal;
 mod key;
 mod ledger;
@@ -23,9 +24,11 @@ use wbc_compiler::Workflow;
 
 pub use self::approvals::Approval;
 pub use self::fixes::Fix;
+pub use self::handovers::{Ending, Handover};
 pub(crate) use self::journal::Journal;
 pub use self::journal::{Claim, Held};
-pub use self::ledger::{Batch, BatchPlan, LedgerError, PlannedRow};
+pub use self::key::Key;
+pub use self::ledger::{Batch, BatchPlan, LedgerError, PlannedRow, comparable};
 pub use self::library::{LibraryError, Revision};
 pub use self::runs::{SettleError, Settlement, StoredRun};
 
@@ -33,6 +36,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/1-journal.sql"),
     include_str!("migrations/2-library-and-batches.sql"),
     include_str!("migrations/3-fixes.sql"),
+    include_str!("migrations/4-handovers.sql"),
 ];
 const BUSY_LIMIT: Duration = Duration::from_secs(30);
 

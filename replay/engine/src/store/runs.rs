@@ -24,7 +24,7 @@ pub struct StoredRun {
     /// For a batch's row, its number in the file.
     pub line: Option<u64>,
     pub standing: Standing,
-    entries: Vec<Entry>,
+    pub entries: Vec<Entry>,
 }
 
 impl StoredRun {
@@ -117,6 +117,8 @@ impl Store {
                 (Settlement::Finished, _) => status(SETTLED).map(drop)?,
                 (Settlement::Undone, _) => status("undone").and_then(|_| mark(0, Mark::StartedAt))?,
             }
+            // A person's word stands, whatever another machine says later.
+            self.execute("UPDATE runs SET away_on = NULL, away_as = NULL WHERE id = ?", [id])?;
             Ok(self.review(id).map(drop)?)
         };
         self.write(Survives::PowerCut, || ids.iter().try_for_each(settle))
@@ -129,7 +131,7 @@ impl Store {
         Ok(standing)
     }
 
-    fn runs_from(&self, sql: &str, params: impl rusqlite::Params) -> Result<Vec<StoredRun>, StoreError> {
+    pub(super) fn runs_from(&self, sql: &str, params: impl rusqlite::Params) -> Result<Vec<StoredRun>, StoreError> {
         self.all(sql, params, |row| row.get(0))?.into_iter().filter_map(|id| self.run(id).transpose()).collect()
     }
 

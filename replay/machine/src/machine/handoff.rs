@@ -29,7 +29,7 @@ pub(super) struct Handoff {
     /// Why the helper was called, until the step that did not fit is done.
     pub problem: Option<Problem>,
     pub feedback: Option<String>,
-    pub was_done: bool,
+    pub step_worked: Option<bool>,
     numbers: Numbers,
     pub trial: Option<Trial>,
     pub written: Vec<Written>,
@@ -199,7 +199,7 @@ impl Machine {
         let situation = Situation {
             failure,
             feedback,
-            was_done: std::mem::take(&mut handoff.was_done),
+            step_worked: handoff.step_worked.take(),
             tabs: run.tabs.iter().map(|tab| (tab.id, address(&tab.url))).collect(),
             parameters: run.workflow.parameters.iter().map(|parameter| parameter.id.clone()).collect(),
             address: if handoff.is_blindfolded { "another site".to_owned() } else { address(&page.url) },

@@ -203,7 +203,7 @@ impl Machine {
             Some(Trial { replaced: None, .. }) => {
                 let step = self.run.values.mask(&self.run.step(self.seeker.index).to_string());
                 let mishap = self.conversation.mishap.take();
-                self.handoff.was_done = mishap.is_none();
+                self.handoff.step_worked = Some(mishap.is_none());
                 self.handoff.feedback =
                     Some(mishap.map_or(format!("Done: {step}."), |mishap| format!("Tried to {step}, but {mishap}.")));
             }
