@@ -78,6 +78,9 @@ pub(crate) async fn launch(launch: &Launch) -> Result<(Process, Connection), Bro
     let wishes = json!({"unhandledPromptBehavior": {"default": "ignore", "beforeUnload": "ignore"}});
     let session = send(&connection, "session.new", json!({"capabilities": {"alwaysMatch": wishes}})).await?;
     process.version = Some(format!("Firefox/{}", text(&session["capabilities"]["browserVersion"])));
+    // With no second attempt, a request on a connection that was used before can fail without a word.
+    let one_use = json!({"name": "Connection", "value": {"type": "string", "value": "close"}});
+    drop(send(&connection, "network.setExtraHeaders", json!({"headers": [one_use]})));
     send(&connection, "session.subscribe", json!({"events": EVENTS})).await?;
     Ok((process, connection))
 }
