@@ -21,6 +21,10 @@ use crate::terminal::{Person, print_data, printable, say};
 use crate::{jobs, replay, report, runtime};
 
 #[derive(Args)]
+#[command(
+    mut_arg("start_url", |flag| flag.help("The page to begin on")),
+    mut_arg("no_agent", |flag| flag.hide(true))
+)]
 pub struct TaskArgs {
     /// What to do, in words. Refer to a --param as {ID}: the model never sees its value
     task: String,

@@ -146,7 +146,7 @@ fn a_value_comes_from_the_systems_keyring() {
     let mut session = scene.command("dbus-run-session");
     session.args(["--", "bash", "-c", script, WBC]);
     session.envs(["HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"].map(|name| (name, scene.path("tmp"))));
-    Ran::from(session.output().expect("this test needs D-Bus and GNOME Keyring; run .ci/setup"))
+    Ran::from(session.output().expect("this test needs D-Bus and GNOME Keyring; run .ci/setup tests"))
         .refused("no secret \"shop\"");
     assert_eq!(scene.writes(), ["POST /save note=quince"]);
 }

@@ -13,7 +13,7 @@ use wbc_engine::{
 };
 
 use super::Server;
-use super::offers::{self, Offer, START_URL};
+use super::offers::{Offer, START_URL};
 use crate::args::ValueArgs;
 use crate::failure::Failure;
 use crate::params::{self, Given};
@@ -49,7 +49,7 @@ impl Server {
         cancelled: impl Future<Output = ()>,
     ) -> Result<CallToolResult, Failure> {
         let turn = self.turns.acquire().await.map_err(Failure::environment)?;
-        let offers = offers::named(self.engine.store())?;
+        let offers = self.offers.now(self.engine.store())?;
         let offer =
             offers.iter().find(|offer| offer.name == name && offer.stands(self.engine.store())).ok_or_else(|| {
                 Failure::usage(format_args!("there is no tool {name}"))

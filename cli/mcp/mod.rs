@@ -44,6 +44,7 @@ pub struct McpArgs {
 struct Server {
     engine: Engine,
     args: McpArgs,
+    offers: offers::Known,
     calls: std::cell::Cell<u64>,
     turns: Semaphore,
     is_cut_off: watch::Sender<bool>,
@@ -56,7 +57,8 @@ pub fn run(args: McpArgs) -> Result<ExitCode, Failure> {
     runtime::profile(args.browser.profile.as_deref())?;
     let (engine, turns) =
         (Engine::new(runtime::store()?, args.browser.choice()), Semaphore::new(MOST_AT_ONCE as usize));
-    let server = Rc::new(Server { engine, args, calls: Default::default(), turns, is_cut_off: Default::default() });
+    let (offers, calls, is_cut_off) = Default::default();
+    let server = Rc::new(Server { engine, args, offers, calls, turns, is_cut_off });
     runtime::until_interrupted(async |interrupts| {
         let serve = async {
             let service =

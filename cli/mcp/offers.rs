@@ -1,6 +1,8 @@
 //! The approved workflows, as tools.
 
+use std::cell::RefCell;
 use std::path::Path;
+use std::rc::Rc;
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
@@ -24,8 +26,22 @@ pub struct Offer {
     pub approval: Approval,
 }
 
+/// The offers as they were last read. An approval never changes, and its id is never used again.
+#[derive(Default)]
+pub struct Known(RefCell<Rc<[Offer]>>);
+
+impl Known {
+    pub fn now(&self, store: &Store) -> Result<Rc<[Offer]>, Failure> {
+        let mut known = self.0.borrow_mut();
+        if !known.iter().map(|offer| offer.approval.id).eq(store.approval_ids()?) {
+            *known = named(store)?.into();
+        }
+        Ok(known.clone())
+    }
+}
+
 /// By name, whether or not they still stand. A name never passes to another workflow while its approval lasts.
-pub fn named(store: &Store) -> Result<Vec<Offer>, Failure> {
+fn named(store: &Store) -> Result<Vec<Offer>, Failure> {
     let mut offers: Vec<Offer> = Vec::new();
     let mut taken: std::collections::HashSet<String> =
         library::tools().iter().map(|tool| tool.name.to_string()).collect();

@@ -1,7 +1,22 @@
 //! Trace and workflow formats, and the compiler between them. No I/O, clock or async.
 //!
 //! A front end turns a recording into the IR, small passes turn that into steps, and only steps that passed the leak
-//! audit can be emitted.
+//! audit can be emitted. Start with [`compile`]; [`Workflow::read`] and [`Workflow::to_json`] read and write its result,
+//! and [`export::convert`] turns a trace into other formats.
+//!
+//! ```
+//! use wbc_compiler::{Options, Workflow, compile};
+//!
+//! // An agent's search for "teapot".
+//! let trace = include_bytes!("../../corpus/traces/search.json");
+//! let workflow = compile(trace, &Options::default())?.workflow;
+//! assert_eq!(workflow.parameters[0].id, "query");
+//!
+//! let file = workflow.to_json();
+//! assert!(!file.contains("teapot"));
+//! assert_eq!(Workflow::read(file.as_bytes())?, workflow);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod emit;
 mod error;
@@ -38,10 +53,12 @@ pub struct Options {
     pub portable: bool,
 }
 
+/// A workflow, and what the recording said besides. Only the workflow is free of values.
 pub struct Compiled {
     pub workflow: Workflow,
     /// What each parameter was in the recording, where the recording says.
     pub values: Vec<(String, Option<SecretString>)>,
+    /// What the user should know, such as which calls only read and so became no step.
     pub notes: Vec<Note>,
     /// The page that the recording started on, with its query.
     pub start_url: Option<url::Url>,

@@ -7,7 +7,7 @@ use super::*;
 fn probe(scene: &Scene, name: &str) -> String {
     let entries = "stream=codec_name,width,height:format=format_name,duration";
     let ran = scene.command("ffprobe").args(["-v", "error", "-of", "compact", "-show_entries", entries, name]).output();
-    Ran::from(ran.expect("these tests need ffmpeg; run .ci/setup")).succeeded().stdout.clone()
+    Ran::from(ran.expect("these tests need ffmpeg; run .ci/setup tests")).succeeded().stdout.clone()
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn the_screen_is_recorded_with_sound_and_transcribed() {
         .command("Xvfb")
         .args(["-displayfd", "1", "-screen", "0", "640x480x24"])
         .spawn()
-        .expect("this test needs Xvfb; run .ci/setup");
+        .expect("this test needs Xvfb; run .ci/setup tests");
     let display = format!(":{}", BufReader::new(screen.stdout.take().unwrap()).lines().next().unwrap().unwrap());
     scene.site.post("/v1/audio/transcriptions", Reply::text("application/json", r#"{"text": " Two crates."}"#));
     let mut chat = scene.with_model(None, &["chat", &scene.site.url("/p"), "--headless"]);

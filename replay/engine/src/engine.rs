@@ -47,6 +47,7 @@ struct Replay<'a> {
 }
 
 impl Engine {
+    /// The browser is started, or attached to, when a job first needs it.
     pub fn new(store: Store, browser: BrowserChoice) -> Self {
         Self { store, browsers: Browsers::new(browser) }
     }

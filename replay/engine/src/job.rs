@@ -8,6 +8,7 @@ use wbc_machine::{Question, Settings, Values};
 
 use crate::{Claim, Code, Profile, Sight};
 
+/// One run of a workflow.
 #[derive(Clone)]
 pub struct Job {
     pub workflow: Workflow,
@@ -34,6 +35,7 @@ pub enum Screenshots {
 }
 
 impl Job {
+    /// New work in the browser's first tab, with no sign-in.
     pub fn new(workflow: Workflow, values: Values, settings: Settings, downloads: PathBuf) -> Self {
         let (claim, codes) = (Claim::New, Vec::new());
         Self {

@@ -1,5 +1,34 @@
 //! Runs the replay machine against a browser, with a journal and a library. Every client acts on a page through here,
 //! so none can skip a gate, the journal or verification.
+//!
+//! An [`Engine`] is a [`Store`] and a browser. It takes a [`Job`], asks an [`Operator`] at the gates and a [`Helper`] when
+//! a step does not fit, and gives a [`RunResult`]. A [`Session`] runs several jobs in one tab. Its futures stay on one
+//! thread, inside Tokio's `LocalSet`.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use wbc_corpus::{Site, traces};
+//! use wbc_engine::{Brand, BrowserChoice, Consent, Engine, Job, Nobody, Settings, Start, Status, Store, Values};
+//!
+//! let (site, home) = (Site::start()?, tempfile::tempdir()?);
+//! let trace = traces::SEARCH.replace(traces::ORIGIN, site.origin());
+//! let workflow = wbc_compiler::compile(trace.as_bytes(), &Default::default())?.workflow;
+//!
+//! let values = Values::new(&workflow, [("query".to_owned(), "kettle".into())].into())?;
+//! let start = workflow.start.url().map_or(Start::OpenTab, Start::At);
+//! let settings = Settings::new(start, Duration::from_secs(10), Consent::Workflow);
+//! let job = Job::new(workflow, values, settings, home.path().join("downloads"));
+//!
+//! let engine = Engine::new(Store::open(home.path())?, BrowserChoice::Launch { brand: Brand::Chromium, headed: false });
+//! let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+//! let replay = async { engine.replay(&job, &mut Nobody, &mut Nobody, std::future::pending()).await };
+//! let result = tokio::task::LocalSet::new().block_on(&runtime, replay)?;
+//!
+//! assert_eq!(result.status, Status::Completed);
+//! assert_eq!(site.writes()[0].to_string(), "POST /search query=kettle");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod browsers;
 mod code;
