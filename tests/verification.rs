@@ -27,6 +27,21 @@ fn a_failed_write_is_unconfirmed_and_sent_once() {
 }
 
 #[test]
+fn a_write_that_a_worker_sends_is_waited_for() {
+    let body = "<button onclick=\"new Worker('/worker.js').postMessage('a')\">Save</button>";
+    let worker = "onmessage = ({data}) => setTimeout(() => fetch('/save', {method: 'POST', body: data}), 200)";
+    for browser in ["chromium", "firefox"] {
+        let scene = Scene::of(body, &[click("Save")]);
+        scene.site.get("/worker.js", Reply::text("text/javascript", worker));
+        let replay = || scene.wbc(&["replay", "--yes", "--json", "--browser", browser]);
+        replay().succeeded();
+        scene.site.post("/save", page("").status(500).delay(Duration::from_millis(200)));
+        replay().ended(4, "request_failed");
+        assert_eq!(scene.writes(), ["POST /save a"; 2], "{browser}");
+    }
+}
+
+#[test]
 fn a_write_to_another_origin_needs_no_more_permission_from_it_than_usual() {
     let api = Site::start().unwrap();
     api.post("/save", Reply::text("text/plain", "ok").header("access-control-allow-origin", "*"));

@@ -153,7 +153,8 @@ pub fn completions(typed: &str) -> (usize, Vec<String>) {
             // A flag fits if it would be read as one here, with or without a value.
             let fits = |flag: &&Flag| {
                 ["", " x"].iter().any(|value| {
-                    parse(&format!("{before}--{}{value}", flag.name)).is_ok_and(|line| line.has(flag.name))
+                    parse(&format!("{before}--{}{value}", flag.name))
+                        .is_ok_and(|longer| longer.flags.len() > line.flags.len())
                 })
             };
             flags.filter(fits).map(|flag| format!("--{} ", flag.name)).collect()

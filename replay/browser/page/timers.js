@@ -35,23 +35,34 @@
 
   // A page reads an attached file before it sends it. The read ends a task late, so that what follows it has begun.
   const later = setTimeout.bind(window);
-  const noteRead = () => {
-    const read = {};
-    pending.set(read, { cause: 'input', generation: 1 });
-    return () => void later(() => pending.delete(read));
+  const noteWork = () => {
+    const work = {};
+    pending.set(work, { cause: 'input', generation: 1 });
+    return () => void later(() => pending.delete(work));
   };
   for (const name of ['text', 'arrayBuffer', 'bytes'].filter((each) => each in Blob.prototype)) {
     const apply = (/** @type {Function} */ original, /** @type {Blob} */ self, /** @type {unknown[]} */ args) =>
-      Reflect.apply(original, self, args).finally(noteRead());
+      Reflect.apply(original, self, args).finally(noteWork());
     Reflect.set(Blob.prototype, name, new Proxy(Reflect.get(Blob.prototype, name), { apply }));
   }
   for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer', 'readAsBinaryString']) {
     const apply = (/** @type {Function} */ original, /** @type {FileReader} */ self, /** @type {unknown[]} */ args) => {
       Reflect.apply(original, self, args);
-      self.addEventListener('loadend', noteRead(), { once: true });
+      self.addEventListener('loadend', noteWork(), { once: true });
     };
     Reflect.set(FileReader.prototype, name, new Proxy(Reflect.get(FileReader.prototype, name), { apply }));
   }
+
+  // A worker that is handed something may save it. It counts as at work until shortly after its answer.
+  Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, {
+    apply(original, /** @type {Worker} */ worker, args) {
+      Reflect.apply(original, worker, args);
+      if (currentOrigin()?.cause !== 'input') return;
+      const end = noteWork();
+      worker.addEventListener('message', () => later(end, PROMPT_MS), { once: true });
+      later(end, LONGEST_MS);
+    },
+  });
 
   window.setTimeout = new Proxy(setTimeout, {
     apply(original, self, [callback, delay, ...rest]) {

@@ -107,7 +107,7 @@ pub(crate) enum Happening {
         frame: String,
         parent: String,
     },
-    /// A frame in a process of its own, which waits to be set up.
+    /// A frame in a process of its own, or a worker, which waits to be set up.
     FrameSession {
         session: String,
         has_document: bool,

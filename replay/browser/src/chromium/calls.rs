@@ -56,7 +56,10 @@ pub(super) async fn frame_element(
     Ok(CallArgument { object_id: connection.send(session, &resolve).await?.object.object_id, ..Default::default() })
 }
 
-/// Sets up a tab or an out-of-process frame, without waiting: later commands queue behind these.
+/// The parts of a page whose requests show only in a session of their own.
+pub(super) const ATTACHED_PARTS: [&str; 2] = ["iframe", "worker"];
+
+/// Sets up a tab or such a part, without waiting: later commands queue behind these. A worker refuses those for pages.
 pub(super) fn prepare(connection: &Connection, session: &str, setup: Setup) {
     let session = Some(session);
     connection.post(session, &page::EnableParams::default());
@@ -87,12 +90,12 @@ pub(super) fn prepare(connection: &Connection, session: &str, setup: Setup) {
         (script.world_name, script.run_immediately) = (world.map(str::to_owned), Some(setup.has_document));
         connection.post(session, &script);
     }
-    let frames = target::TargetFilter::new(vec![target::FilterEntry { exclude: None, r#type: Some("iframe".into()) }]);
+    let parts = ATTACHED_PARTS.map(|kind| target::FilterEntry { exclude: None, r#type: Some(kind.into()) });
     let attach = target::SetAutoAttachParams {
         auto_attach: true,
         wait_for_debugger_on_start: true,
         flatten: Some(true),
-        filter: Some(frames),
+        filter: Some(target::TargetFilter::new(parts)),
     };
     connection.post(session, &attach);
     connection.post(session, &runtime::RunIfWaitingForDebuggerParams {});

@@ -8,6 +8,7 @@ use serde_json::Value;
 use wbc_compiler::workflow::DialogKind;
 use wbc_machine::facts::{OpenDialog, RequestKind};
 
+use super::calls::ATTACHED_PARTS;
 use crate::protocol::{Happening, SentRequest, World, maybe_text, text};
 use crate::script;
 use crate::transport::Event;
@@ -51,8 +52,13 @@ pub(super) fn decode(event: &Event) -> Vec<Happening> {
     let (frame, parent) = match method {
         page::EventFrameAttached::IDENTIFIER => (&params["frameId"], &params["parentFrameId"]),
         page::EventFrameNavigated::IDENTIFIER => (&params["frame"]["id"], &params["frame"]["parentId"]),
+        // A worker's requests name no frame, so its session stands for one.
         target::EventAttachedToTarget::IDENTIFIER if own.is_some() => {
-            (&params["targetInfo"]["targetId"], &params["targetInfo"]["parentFrameId"])
+            let info = &params["targetInfo"];
+            (if info["type"] == "worker" { &params["sessionId"] } else { &info["targetId"] }, &info["parentFrameId"])
+        }
+        target::EventDetachedFromTarget::IDENTIFIER => {
+            return own.into_iter().chain([Happening::FrameDetached(text(&params["sessionId"]))]).collect();
         }
         _ => (&Value::Null, &Value::Null),
     };
@@ -64,7 +70,7 @@ pub(super) fn decode(event: &Event) -> Vec<Happening> {
 }
 
 fn of_network(event: &Event) -> Option<Happening> {
-    let parsed = || serde_json::from_str::<NetworkEvent>(event.params.get()).ok();
+    let (session, parsed) = (&event.session, || serde_json::from_str::<NetworkEvent>(event.params.get()).ok());
     Some(match event.method.as_str() {
         network::EventRequestWillBeSent::IDENTIFIER => {
             let event = parsed()?;
@@ -76,8 +82,10 @@ fn of_network(event: &Event) -> Option<Happening> {
                 Some("Script") => Some(RequestKind::Script),
                 _ => None,
             };
-            let (frame, redirected_with) =
-                (event.frame_id.unwrap_or_default(), event.redirect_response.map(|redirect| redirect.status));
+            let (frame, redirected_with) = (
+                event.frame_id.or(session.clone()).unwrap_or_default(),
+                event.redirect_response.map(|redirect| redirect.status),
+            );
             Happening::RequestSent(SentRequest {
                 id: event.request_id,
                 frame,
@@ -188,7 +196,9 @@ fn of_browser(method: &str, session: String, params: &Value) -> Option<Happening
             on_purpose: method == target::EventTargetDestroyed::IDENTIFIER,
         },
         inspector::EventTargetCrashed::IDENTIFIER => Happening::SessionEmptied(session),
-        target::EventAttachedToTarget::IDENTIFIER if info["type"] == "iframe" && !session.is_empty() => {
+        target::EventAttachedToTarget::IDENTIFIER
+            if ATTACHED_PARTS.iter().any(|kind| info["type"] == *kind) && !session.is_empty() =>
+        {
             Happening::FrameSession {
                 session: text(&params["sessionId"]),
                 has_document: params["waitingForDebugger"] != true,
