@@ -158,3 +158,48 @@ fn an_address_typed_by_hand_and_the_back_button_are_steps() {
     assert_eq!(tools(&stop_and_compile(&scene, wbc)), ["set_field", "navigate", "go_back"]);
     scene.replay(&["query=elm"]).succeeded();
 }
+
+#[test]
+fn a_save_that_is_no_request_of_the_page_still_counts_as_a_write() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, (received, messages)) = (listener.local_addr().unwrap(), std::sync::mpsc::channel());
+    std::thread::spawn(move || {
+        for mut socket in listener.incoming().flatten().flat_map(tungstenite::accept) {
+            while let Ok(message @ tungstenite::Message::Text(_)) = socket.read() {
+                std::thread::sleep(std::time::Duration::from_millis(300));
+                received.send(message.to_string()).unwrap();
+                socket.send(message).unwrap();
+            }
+        }
+    });
+    let scene = Scene::new();
+    scene.site.get(
+        "/worker.js",
+        Reply::text("text/javascript", "onmessage = () => fetch('/save', {method: 'POST'}).then(() => postMessage(1))"),
+    );
+    let script = format!(
+        "const socket = new WebSocket('ws://{address}'), worker = new Worker('/worker.js');
+         const mark = (name) => () => document.body.classList.add(name);
+         socket.onopen = () => (c.hidden = false); socket.onmessage = mark('echoed'); worker.onmessage = mark('saved')"
+    );
+    let buttons =
+        "<button id=a onclick=\"mark('open')()\">Open</button><button id=b onclick=worker.postMessage(1)>Save</button>
+        <button id=c hidden onclick=\"socket.send('paid')\">Pay</button>";
+    scene.site.get("/p", page(&format!("{buttons}<script>{script}</script>")));
+    let (browser, wbc, mut person) = start_recording(&scene, "/p");
+    for (button, effect) in [("#a", ".open"), ("#b", ".saved"), ("#c:not([hidden])", ".echoed")] {
+        person.click(button, 0);
+        person.find(effect);
+    }
+    let workflow = stop_and_compile(&scene, wbc);
+    let expected = |step: usize| &workflow["steps"][step]["expected"];
+    assert_eq!([0, 1, 2].map(|step| expected(step)["noWrite"] == true), [true, false, false]);
+    assert_eq!(expected(1)["writes"][0]["method"], "POST");
+
+    drop(browser);
+    // The run must not end before the server has answered.
+    for browser in ["chromium", "firefox"] {
+        scene.wbc(&["replay", "--yes", "--browser", browser]).succeeded();
+    }
+    assert_eq!(messages.try_iter().collect::<Vec<_>>(), ["paid"; 3]);
+}

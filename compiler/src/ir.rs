@@ -183,6 +183,8 @@ pub(crate) struct Outcome {
     pub file_name: Option<String>,
     /// The writes that followed; `None` if the network was not watched.
     pub writes: Option<Vec<evidence::Request>>,
+    /// Something went to a worker or down a socket.
+    pub sent_message: bool,
     /// It only cleared the way.
     pub optional: bool,
 }

@@ -25,6 +25,7 @@ pub(super) fn add_evidence(action: &mut Action, evidence: &Value) {
     };
     action.elements = evidence.elements.into_iter().map(element).collect();
     let outcome = &mut action.outcome;
+    outcome.sent_message = evidence.sent_message;
     (outcome.writes, outcome.dialog) = (Some(evidence.writes), evidence.dialog);
     (outcome.downloaded, outcome.optional) = (evidence.downloaded, evidence.clears_the_way);
 }

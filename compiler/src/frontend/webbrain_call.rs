@@ -214,6 +214,7 @@ impl Call<'_> {
             answer: None,
             file_name: result["attached"].text("name").map(str::to_owned),
             writes: None,
+            sent_message: false,
             optional: false,
         }
     }

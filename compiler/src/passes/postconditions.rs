@@ -9,7 +9,7 @@ use crate::scope::{decoded, web_url};
 use crate::text;
 use crate::trace::evidence::{REDACTED, Request};
 use crate::words::{Words, has_digit};
-use crate::workflow::{ANY_NUMBER, ANY_WORDS, Action, Expected, ExpectedKind, Part, Template, Write};
+use crate::workflow::{ANY_NUMBER, ANY_WORDS, Action, DialogKind, Expected, ExpectedKind, Part, Template, Write};
 
 const MOST_TEXTS: usize = 5;
 
@@ -51,7 +51,11 @@ pub(super) fn derive(ir: &Ir, id: ActionId, records: &Records) -> Expected {
 
     if let Some(writes) = &outcome.writes {
         expected.writes = writes_to_expect(ir, id, writes, is_last, records);
-        expected.no_write = writes.is_empty() && !action.only_fills() && !action.only_looks() && !opens;
+        // A page that asks "Delete it?" means to, even if it then does so with a GET.
+        let was_confirmed =
+            outcome.dialog.as_ref().is_some_and(|dialog| dialog.accepted && dialog.kind != DialogKind::Alert);
+        let may_write = !writes.is_empty() || outcome.sent_message || was_confirmed;
+        expected.no_write = !may_write && !action.only_fills() && !action.only_looks() && !opens;
         expected.alerts |= expected.writes.iter().any(|write| write.status_class >= 4);
     }
 

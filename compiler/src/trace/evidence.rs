@@ -16,6 +16,8 @@ pub struct Evidence {
     /// What was acted on; a drag has two.
     pub elements: Vec<Element>,
     pub writes: Vec<Request>,
+    /// The page sent something to a worker or down a socket, which may be a write too.
+    pub sent_message: bool,
     pub dialog: Option<Dialog>,
     pub downloaded: bool,
     /// The element came up unasked or under the pointer, and the action only cleared the way to the next.

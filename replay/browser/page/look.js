@@ -49,6 +49,8 @@ const hasTimers = (cause) => !dispatchEvent(new Event(`wbc-timers-from-${cause}`
 
 /** @type {number | null} */
 let status = null;
+let sendsMessages = false;
+addEventListener('wbc-message-sent', () => (sendsMessages = true));
 
 /** @param {Query} query */
 export function look(query) {
@@ -81,6 +83,7 @@ export function look(query) {
     quietMs: quietMs(),
     timersFromInput: hasTimers('input'),
     timersFromLoad: hasTimers('load'),
+    sendsMessages,
     objectsToClosing: query.unload && objectsToClosing(),
   };
 }

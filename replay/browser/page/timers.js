@@ -53,16 +53,19 @@
     Reflect.set(FileReader.prototype, name, new Proxy(Reflect.get(FileReader.prototype, name), { apply }));
   }
 
-  // A worker that is handed something may save it. It counts as at work until shortly after its answer.
-  Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, {
-    apply(original, /** @type {Worker} */ worker, args) {
-      Reflect.apply(original, worker, args);
+  // What goes to a worker or down a socket may be a save. It counts as under way until shortly after the next answer.
+  const send = {
+    apply(/** @type {Function} */ original, /** @type {EventTarget} */ channel, /** @type {unknown[]} */ args) {
+      Reflect.apply(original, channel, args);
+      dispatchEvent(new Event('wbc-message-sent'));
       if (currentOrigin()?.cause !== 'input') return;
       const end = noteWork();
-      worker.addEventListener('message', () => later(end, PROMPT_MS), { once: true });
+      channel.addEventListener('message', () => later(end, PROMPT_MS), { once: true });
       later(end, LONGEST_MS);
     },
-  });
+  };
+  Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, send);
+  WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, send);
 
   window.setTimeout = new Proxy(setTimeout, {
     apply(original, self, [callback, delay, ...rest]) {

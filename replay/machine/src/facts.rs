@@ -181,6 +181,8 @@ pub struct Page {
     pub timers_from_input: bool,
     /// So have some that it set while loading.
     pub timers_from_load: bool,
+    /// It has sent something to a worker or down a socket, where a write cannot be told from a read.
+    pub sends_messages: bool,
     pub candidates: Vec<Candidate>,
     /// More elements passed the search than are reported.
     pub overflow: bool,

@@ -14,8 +14,8 @@ const DRAG_PIXELS = 10;
 /** How long after an action a change of the page is taken for its effect. */
 const EFFECT_MS = 1000;
 
-/** @type {{ kind?: string, element?: Element, at: number, changed: boolean, scrolled: boolean, clears: boolean, press?: { element: Element, x: number, y: number }, marking: boolean }} */
-const last = { at: -Infinity, changed: true, scrolled: false, clears: false, marking: false };
+/** @type {{ kind?: string, element?: Element, at: number, changed: boolean, sent: boolean, scrolled: boolean, clears: boolean, press?: { element: Element, x: number, y: number }, marking: boolean }} */
+const last = { at: -Infinity, changed: true, sent: false, scrolled: false, clears: false, marking: false };
 /** What each field held when the recorder last heard of it. @type {WeakMap<Element, string>} */
 const held = new WeakMap();
 
@@ -43,7 +43,7 @@ function act(kind, element, details = {}, read = undefined) {
   const framed = clears && window !== top;
   report({ t: 'act', kind, ...evidence, scrolled: last.scrolled, ...details });
   if (framed) report({ t: 'cleared' });
-  Object.assign(last, { kind, element, at: performance.now(), changed: false, scrolled: false, clears });
+  Object.assign(last, { kind, element, at: performance.now(), changed: false, sent: false, scrolled: false, clears });
   noteAction(kind !== 'fill' && Reflect.get(details, 'key') !== 'Tab');
 }
 
@@ -259,6 +259,10 @@ function cancelFileChooserClick(event) {
 
 guard.claimed = true;
 listenToPerson();
+addEventListener('wbc-message-sent', () => {
+  if (!last.sent) report({ t: 'sent' });
+  last.sent = true;
+});
 watchChanges(
   (records) => {
     noteDocumentChanged();

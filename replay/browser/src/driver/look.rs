@@ -137,6 +137,7 @@ impl Driver {
             page.invalid.extend(frame.invalid);
             page.overflow |= frame.overflow;
             page.timers_from_input |= frame.timers_from_input;
+            page.sends_messages |= frame.sends_messages;
             page.objects_to_closing |= frame.objects_to_closing;
         }
         Ok(())

@@ -144,7 +144,7 @@ fn sends_a_form(fill: &Step) -> bool {
 fn amend(steps: &mut Vec<Step>, body: &Body, document: u32) {
     let Some(last) = steps.last_mut().filter(|last| last.document == document) else { return };
     match body {
-        Body::Changed => last.changed = true,
+        Body::Changed | Body::Sent => last.changed = true,
         Body::Cleared => last.cleared_the_way = true,
         Body::State { node, checked } if last.act.node == Some(*node) => last.act.checked = *checked,
         Body::Cancel if last.act.kind == ActKind::Click => drop(steps.pop()),

@@ -63,6 +63,8 @@ pub(crate) enum Body {
     Act(Box<Act>),
     /// The last action changed the document.
     Changed,
+    /// The page sent something to a worker or down a socket.
+    Sent,
     State {
         node: u32,
         checked: Option<bool>,

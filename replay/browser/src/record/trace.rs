@@ -225,6 +225,9 @@ fn evidence_of(step: &Step, observations: &[Observation], page: Place) -> eviden
         dialog: window.iter().find_map(|observation| {
             if let Observed::Dialog(dialog) = &observation.what { Some(dialog.clone()) } else { None }
         }),
+        sent_message: window.iter().any(
+            |observation| matches!(&observation.what, Observed::Page { message, .. } if matches!(message.body, Body::Sent)),
+        ),
         downloaded: window.iter().any(|observation| matches!(observation.what, Observed::Download)),
         clears_the_way: step.cleared_the_way || step.act.kind == ActKind::Hover,
     }

@@ -95,7 +95,10 @@ impl Machine {
             kind: if arrived.is_some() { ExpectedKind::UrlChanged } else { ExpectedKind::ToolSuccess },
             page: arrived,
             writes: seen.collect(),
-            no_write: step.writes() && !run.traffic.wrote_since(input),
+            no_write: step.writes()
+                && !run.traffic.wrote_since(input)
+                && !page.sends_messages
+                && !attempt.before.sends_messages,
             ..Expected::default()
         };
         if attempt.plan.next.is_none() {
