@@ -110,7 +110,7 @@ impl<'a> Chat<'a> {
     }
 
     pub(crate) fn complain(&self, error: &ChatError) {
-        self.home.console.note(&if matches!(error, ChatError::NotDone(..)) {
+        self.home.console.note(&if matches!(error, ChatError::NotDone(..) | ChatError::Declined) {
             error.to_string()
         } else {
             format!("error: {error}")

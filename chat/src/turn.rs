@@ -87,9 +87,7 @@ impl<'a> Chat<'a> {
                 Status::Denied,
             )
         };
-        trouble
-            .or(gatekeeper.unanswered.filter(|_| agent.outcome != Some(Outcome::Success)).map(needs_permission))
-            .map_or(Ok(()), Err)
+        trouble.or(gatekeeper.unanswered.map(needs_permission)).map_or(Ok(()), Err)
     }
 
     async fn take_offer(&self, session: &mut Session<'_>, offer: Offer) -> Result<String> {
@@ -144,7 +142,12 @@ impl<'a> Chat<'a> {
                 typed.insert(parameter.id.clone(), answer.ok_or(ChatError::Declined)?.into());
             }
         }
-        let (values, _) = console.values(&workflow, &typed, &[])?;
+        let (values, _) = console.values(&workflow, &typed, &[]).map_err(|error| match error {
+            ChatError::Value(ValueError::Missing(_)) => {
+                ChatError::Source(format!("{error}; a script gives it as WBC_PARAM_<ID>"))
+            }
+            other => other,
+        })?;
         self.hidden.borrow_mut().keep_hidden(&values);
         let name = workflow.name.clone();
         let job = self.home.job(workflow.clone(), values, workflow.start.url().map_or(Start::OpenTab, Start::At))?;

@@ -69,7 +69,7 @@ fn a_job_that_was_killed_after_its_write_waits_for_a_person() {
     killed.wait().unwrap();
     scene.site.post("/save", page("Saved"));
     let once = || Ran::from(daemon(&scene).arg("--once").output().unwrap());
-    once().exited(0, "needs_user_input");
+    once().exited(4, "needs user input");
     tick(&scene, None).succeeded();
     assert_eq!(scene.writes().len(), 1);
     scene.commands(&["/schedule --resume 1"]).succeeded();
@@ -125,9 +125,9 @@ fn a_watch_keeps_its_baseline_beeps_once_for_an_event_and_ends_at_the_third_fail
         &scene.chat(&model, &["/watch --keep --secs 45 --long a new build appears /beep"]).succeeded().stdout,
         &["every 45s: watch: a new build appears\n"],
     );
-    let bells: Vec<usize> =
-        (0..8).map(|_| tick(&scene, Some(&model)).succeeded().stderr.matches('\u{7}').count()).collect();
-    assert_eq!((bells, model.asked().len()), (vec![0, 0, 3, 0, 0, 0, 0, 0], 9));
+    let ticks = [(); 8].map(|()| tick(&scene, Some(&model)));
+    assert_eq!(ticks.each_ref().map(|ran| ran.stderr.matches('\u{7}').count()), [0, 0, 3, 0, 0, 0, 0, 0]);
+    assert_eq!((ticks.map(|ran| ran.code), model.asked().len()), ([0, 3, 0, 0, 3, 3, 3, 0], 9));
     let asked = model.asked();
     assert_has(
         &(asked[0].text() + &asked[2].text() + &asked[5].latest()),

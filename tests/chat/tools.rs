@@ -4,16 +4,23 @@ use super::*;
 
 const BROWSERS: [&str; 2] = ["chromium", "firefox"];
 
-/// Each call, and what its result must hold.
+/// A tool, its arguments, and what its result must hold.
+type Call<'a> = (&'static str, serde_json::Value, &'a str);
+
 #[track_caller]
-fn assert_calls(scene: &Scene, browser: &str, lines: &[&str], calls: &[(&'static str, serde_json::Value, &str)]) {
+fn assert_calls(scene: &Scene, browser: &str, lines: &[&str], calls: &[Call]) {
+    run_calls(scene, browser, lines, calls).succeeded();
+}
+
+#[track_caller]
+fn run_calls(scene: &Scene, browser: &str, lines: &[&str], calls: &[Call]) -> Ran {
     let answers = calls.iter().map(|(name, args, _)| Say::Call(name, args.clone()));
     let model = model(answers.chain([done("success")]).collect::<Vec<_>>());
     let ran = scene.pipe(scene.with_model(Some(&model), &["chat", &scene.site.url("/p"), "--browser", browser]), lines);
     for ((name, _, wanted), result) in calls.iter().zip(results(&model)) {
         assert!(result.contains(wanted), "{browser}: {name} gave {result}");
     }
-    ran.succeeded();
+    ran
 }
 
 #[test]
@@ -135,7 +142,8 @@ fn fetch_url_keeps_to_the_address_rules_and_the_api_rule() {
     // A redirect's host needs a grant of its own.
     let grant = r#"/settings wb_permissions [{"capability": "network_write", "host": "127.0.0.1", "action": "allow"}]"#;
     let calls = [("fetch_url", json!({"url": own("/hop")}), "network_write on localhost is needed")];
-    assert_calls(&scene, "chromium", &["/permissions --ask", grant, "Go"], &calls);
+    // The model's word that it succeeded does not outweigh that.
+    run_calls(&scene, "chromium", &["/permissions --ask", grant, "Go"], &calls).exited(5, "no terminal to ask");
 
     scene.site.post("/api", Reply::hang_up());
     scene

@@ -68,6 +68,9 @@ impl Video {
     pub async fn start(stem: &str, camera: Option<Camera>, transcriber: Option<Transcriber>) -> Result<Self> {
         let source = match camera {
             Some(camera) => Source::Tab(camera.picture(Shot::VideoFrame).await?, camera),
+            None if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none() => {
+                return Err(ChatError::NotNow("there is no X display to record"));
+            }
             None => Source::Screen(spawn(&mut screen_grabber())?),
         };
         let mut command = ffmpeg(&format!(

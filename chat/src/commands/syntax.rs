@@ -78,15 +78,34 @@ fn find(name: &str) -> Result<&'static Command, SyntaxError> {
     COMMANDS.iter().find(|command| command.name == name).ok_or(SyntaxError::UnknownCommand(name))
 }
 
+/// Splits before the first of the command's own flags, so that one which is typed last is not taken for text.
+fn up_to_flag<'a>(command: &Command, text: &'a str) -> (&'a str, &'a str) {
+    let is_flag = |word: &str| {
+        word.strip_prefix("--")
+            .is_some_and(|name| command.flags.iter().any(|flag| flag.name.eq_ignore_ascii_case(name)))
+    };
+    let mut rest = text;
+    while !rest.is_empty() && !is_flag(word(rest).0) {
+        rest = word(rest).1;
+    }
+    (text[..text.len() - rest.len()].trim_end(), rest)
+}
+
 pub(crate) fn parse(message: &str) -> Result<Line<'_>, SyntaxError> {
     let (name, mut rest) = word(message);
     let command = find(name)?;
-    let mut given: Vec<(&Flag, &str)> = Vec::new();
-    while let (Some(name), after) = (word(rest).0.strip_prefix("--").map(str::to_lowercase), word(rest).1) {
+    let (mut given, mut text): (Vec<(&Flag, &str)>, &str) = (Vec::new(), "");
+    while !rest.is_empty() {
+        let (first, after) = word(rest);
+        let Some(name) = first.strip_prefix("--").filter(|name| !name.is_empty()).map(str::to_lowercase) else {
+            if !text.is_empty() {
+                return Err(SyntaxError::StrayText(command.name));
+            }
+            (text, rest) = if first == "--" { (after, "") } else { up_to_flag(command, rest) };
+            continue;
+        };
         rest = after;
-        if name.is_empty() {
-            break;
-        } else if name == "help" {
+        if name == "help" {
             return Ok(Line { verb: Verb::Help, works_during_run: true, flags: Vec::new(), text: command.name });
         }
         let flag =
@@ -99,7 +118,11 @@ pub(crate) fn parse(message: &str) -> Result<Line<'_>, SyntaxError> {
         let value;
         (value, rest) = match flag.takes {
             Takes::Nothing => ("", rest),
-            Takes::Rest(_) => (unquoted(rest), ""),
+            Takes::Rest(_) if unquoted(rest) != rest => (unquoted(rest), ""),
+            Takes::Rest(_) => {
+                let (value, rest) = up_to_flag(command, rest);
+                (unquoted(value), rest)
+            }
             Takes::Word(_) | Takes::Words(_) => quoted(rest).unwrap_or(word(rest)),
         };
         // A missing path is asked for, where WebBrain would open a file picker.
@@ -110,11 +133,11 @@ pub(crate) fn parse(message: &str) -> Result<Line<'_>, SyntaxError> {
         }
         given.push((flag, value));
     }
-    if !rest.is_empty() && (command.text.is_empty() || given.iter().any(|(flag, _)| flag.form != 0)) {
+    if !text.is_empty() && (command.text.is_empty() || given.iter().any(|(flag, _)| flag.form != 0)) {
         return Err(SyntaxError::StrayText(command.name));
     }
     let flags = given.into_iter().map(|(flag, value)| (flag.name, value)).collect();
-    Ok(Line { verb: command.verb, works_during_run: command.works_during_run, flags, text: rest })
+    Ok(Line { verb: command.verb, works_during_run: command.works_during_run, flags, text })
 }
 
 /// Of one command, or of all if `name` is empty.
@@ -169,7 +192,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn flags_come_first_and_ignore_case() {
+    fn flags_stand_anywhere_and_ignore_case() {
         let line =
             parse("/SCHEDULE --Cron \"0 9 * * 1\" --param-from a=env:A --param-from b=env:B -- --keep this").unwrap();
         assert_eq!(
@@ -177,6 +200,11 @@ mod tests {
             (Some("0 9 * * 1"), 2, "--keep this")
         );
         assert_eq!(parse("/workflow --save Pay the --bill").unwrap().first(), ("save", "Pay the --bill"));
+        let line = parse("/schedule --in 0 check  it --read-only").unwrap();
+        assert_eq!((line.text, line.has("read-only")), ("check  it", true));
+        let line = parse("/import --file my settings.json --yes").unwrap();
+        assert_eq!((line.value("file"), line.has("yes")), (Some("my settings.json"), true));
+        assert_eq!(parse("/memory --add 'use --forget'").unwrap().first(), ("add", "use --forget"));
         assert_eq!(parse("/memory --help").unwrap().text, "memory");
         assert!(!is_command("/home/me/a.pdf is the file") && is_command(" /nope"));
     }
@@ -188,6 +216,7 @@ mod tests {
         assert_eq!(error("/export --traces --config"), SyntaxError::Conflict("traces", "config"));
         assert_eq!(error("/workflow --save --run x"), SyntaxError::NoValue("save", "name"));
         assert_eq!(error("/schedule --list now"), SyntaxError::StrayText("schedule"));
+        assert_eq!(error("/schedule explain --read-only please"), SyntaxError::StrayText("schedule"));
         assert_eq!(error("/act --now go"), SyntaxError::UnknownFlag("act", "now".into()));
     }
 

@@ -40,7 +40,7 @@ pub(super) enum Takes {
     Word(&'static str),
     /// A word each time that it is given.
     Words(&'static str),
-    /// The rest of the line.
+    /// The rest of the line, or as far as another flag.
     Rest(&'static str),
 }
 

@@ -103,7 +103,13 @@ impl fmt::Display for Stored {
             &Repeat::Every { seconds } => format!(", every {:#}", jiff::SignedDuration::from_secs(seconds as i64)),
             Repeat::Cron { pattern } => format!(", cron {pattern}"),
         };
-        write!(f, "Job {}, {}{due}{repeat}: {}", self.id, self.state.name(), wbc_compiler::text::clean(&what, 100))?;
+        write!(
+            f,
+            "Job {}, {}{due}{repeat}: {}",
+            self.id,
+            self.state.name().replace('_', " "),
+            wbc_compiler::text::clean(&what, 100)
+        )?;
         if self.job.last_result.is_empty() {
             Ok(())
         } else {

@@ -10,6 +10,7 @@ use crate::agent::{Agent, Audience, Outcome};
 use crate::conversation::{Conversation, Mode, Said};
 use crate::error::Result;
 use crate::permissions::Gatekeeper;
+use crate::settings::JOBS_ASK_FIRST;
 use crate::turn::account;
 use crate::{ChatError, Home};
 
@@ -108,7 +109,9 @@ impl<'a> Home<'a> {
             (_, Some(what), ..) => {
                 return Ok((
                     Ended::NeedsPerson,
-                    format!("It needs permission to {what}; see \"Jobs\" in docs/chat.md"),
+                    format!(
+                        "It needs permission to {what}. A job has only the \"always\" answers of a chat, and submits a form only with the setting {JOBS_ASK_FIRST} off"
+                    ),
                 ));
             }
             (.., Some(outcome @ (Outcome::Success | Outcome::Partial)), Work::Watch(watch)) => {
@@ -135,7 +138,7 @@ impl<'a> Home<'a> {
                 self.settings()?.is_on("notifySound").then(|| self.console.beep(times));
             }
             (Some(_), None) => {
-                self.console.note("The watch has matched, but the agent armed no new alert, so there is no beep.")
+                self.console.note("The watch has matched, but the agent named no new event, so there is no beep.")
             }
             (None, _) => {}
         }

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
-use wbc_engine::{Session, unix_ms};
+use wbc_engine::{Session, Status, unix_ms};
 
 use super::runner::Ended;
 use super::{CUT_OFF, Repeat, State, Stored, Work};
-use crate::Home;
 use crate::error::Result;
+use crate::{ChatError, Home};
 
 /// Another process adds and cancels jobs without a word.
 pub(super) const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -31,6 +31,8 @@ impl<'a> Home<'a> {
         let watch_tabs: RefCell<HashMap<i64, Session<'a>>> = RefCell::default();
         let (mut running, mut stop, began) = (FuturesUnordered::new(), std::pin::pin!(stop), unix_ms());
         let (cut_off, is_cut_off) = tokio::sync::watch::channel(false);
+        let due_at_first: Vec<i64> =
+            self.open_jobs()?.iter().filter(|job| job.due <= began).map(|job| job.id).collect();
         let mut broken = Ok(());
         while broken.is_ok() {
             let claimed = self.claim_due(
@@ -45,7 +47,7 @@ impl<'a> Home<'a> {
             running
                 .extend(due.into_iter().map(|stored| self.serve(stored, beside_chat, &watch_tabs, is_cut_off.clone())));
             if until == Until::Idle && running.is_empty() {
-                return broken;
+                return broken.and_then(|()| self.check_went_well(&due_at_first));
             }
             tokio::select! {
                 Some(served) = running.next() => broken = served,
@@ -61,6 +63,21 @@ impl<'a> Home<'a> {
                 served = running.next() => match served { Some(served) => broken = broken.and(served), None => return broken },
                 () = self.console.interrupt() => drop(cut_off.send(true)),
             }
+        }
+    }
+
+    /// For a caller such as cron, which sees only the exit code.
+    fn check_went_well(&self, ids: &[i64]) -> Result<()> {
+        let jobs: Vec<Stored> = self.jobs()?.into_iter().filter(|stored| ids.contains(&stored.id)).collect();
+        if jobs.iter().any(|stored| stored.state == State::NeedsUserInput) {
+            Err(ChatError::NotDone(
+                "a job waits for you; see /schedule --list in `wbc chat`".into(),
+                Status::Unconfirmed,
+            ))
+        } else if jobs.iter().any(|stored| stored.job.failures > 0) {
+            Err(ChatError::NotDone("a job has failed".into(), Status::Stopped))
+        } else {
+            Ok(())
         }
     }
 

@@ -72,10 +72,9 @@ pub(crate) fn read(flags: &[(&str, &str)], now: &ZonedDateTime) -> Result<(u64, 
             }
             _ => {
                 repeat = Repeat::Cron { pattern: text.to_owned() };
-                repeat
-                    .after(0, now)
-                    .filter(|_| text.split_whitespace().count() <= 5)
-                    .ok_or_else(|| invalid("five fields in quotes, such as \"0 9 * * 1-5\""))?;
+                repeat.after(0, now).filter(|_| text.split_whitespace().count() <= 5).ok_or_else(|| {
+                    invalid("five fields in quotes that name a time which comes, such as \"0 9 * * 1-5\"")
+                })?;
             }
         }
     }

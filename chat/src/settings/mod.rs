@@ -23,6 +23,22 @@ pub(crate) const GRANTS: &str = "wb_permissions";
 /// Later versions of WebBrain have it, so it has no default here and is exported only if it was imported.
 pub(crate) const ALWAYS_API: &str = "alwaysAllowApiMutations";
 const OWN_PREFIX: &str = "wbc.";
+/// The switches and numbers that have an effect here.
+const USED: [&str; 13] = [
+    ASKS_FIRST,
+    JOBS_ASK_FIRST,
+    LOCAL_NETWORK,
+    TRACING,
+    ALWAYS_API,
+    "clarifyTimeoutSec",
+    "maxAgentSteps",
+    "notifySound",
+    "profileEnabled",
+    "scheduledTasksEnabled",
+    "userMemoryEnabled",
+    "userMemoryMaxPromptChars",
+    "verboseMode",
+];
 
 pub(crate) struct Settings(Map<String, Value>);
 
@@ -43,9 +59,9 @@ impl Settings {
         self[key].as_f64().unwrap_or_default()
     }
 
-    /// Those that are a switch or a number, and so can hold no secret.
+    /// Those that have an effect and are a switch or a number, and so can hold no secret.
     pub fn plain(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.0.iter().filter(|(key, value)| (value.is_boolean() || value.is_number()) && !key.starts_with(OWN_PREFIX))
+        self.0.iter().filter(|(key, _)| USED.contains(&key.as_str()))
     }
 
     pub fn most_steps(&self) -> u32 {
@@ -57,7 +73,7 @@ impl Settings {
     }
 }
 
-/// Only types are checked, as in WebBrain.
+/// Only types and signs are checked.
 fn check_type(key: &str, value: &Value) -> Result<()> {
     let wanted = match (DEFAULTS.get(key).or((key == ALWAYS_API).then_some(&Value::Bool(false))), value) {
         (Some(Value::Object(_)), Value::Object(providers))
@@ -65,6 +81,7 @@ fn check_type(key: &str, value: &Value) -> Result<()> {
         {
             "an object of objects"
         }
+        (Some(Value::Number(_)), _) if value.as_f64() < Some(0.0) => "a number, 0 or more",
         (None, _) | (Some(Value::Null), Value::Object(_)) => return Ok(()),
         (Some(default), _) if std::mem::discriminant(default) == std::mem::discriminant(value) => return Ok(()),
         (Some(Value::Null), _) => "an object or null",

@@ -324,6 +324,7 @@ impl Machine {
         self.gate.before_step(step, &origin).or_else(|| self.question_for_trial(plan, &origin)).or_else(|| {
             let form = plan.element.as_ref().and_then(|element| element.form);
             let entered = self.run.entered.iter().filter(|entered| form.is_none() || entered.form == form);
+            let entered = entered.filter(|entered| entered.step != self.seeker.index);
             let fields = entered.map(|entered| self.run.spelt_out(&self.run.step(entered.step).to_string())).collect();
             let question =
                 Question::Submit { host: gate::host_of(&origin), step: self.run.spelt_out(&step.to_string()), fields };

@@ -48,7 +48,7 @@ pub(crate) enum Refusal {
     TooLong,
     #[error("this key needs the ref of the element that it is for")]
     Unaimed,
-    #[error("the conversation's mode does not allow that")]
+    #[error("the conversation's mode does not allow that; the user can change it with /act or /dev")]
     Mode,
     #[error("a request that writes needs the user's /allow-api; use the page's own controls if it has them")]
     Api,

@@ -80,7 +80,9 @@ impl Driver {
         self.changes += u64::from(may_show);
         for (frame, request) in self.network.take_log() {
             self.log_request(&request);
-            self.note(&frame, Observed::Request(request));
+            if !self.network.is_forgotten(&request) {
+                self.note(&frame, Observed::Request(request));
+            }
         }
     }
 

@@ -19,6 +19,8 @@ pub(super) struct Network {
     /// The same changes with their frames, for the recorder; `None` if there is none.
     pub log: Option<Vec<(String, Request)>>,
     last_id: u64,
+    /// The requests up to this one belong to earlier work.
+    last_forgotten: u64,
 }
 
 impl Network {
@@ -53,9 +55,13 @@ impl Network {
 
     /// Later reports are about later requests alone.
     pub fn forget(&mut self) {
-        self.open.clear();
+        self.last_forgotten = self.last_id;
         self.changed.clear();
         self.take_log();
+    }
+
+    pub fn is_forgotten(&self, request: &Request) -> bool {
+        request.id <= self.last_forgotten
     }
 
     /// A document that is gone reports nothing more about its requests.
@@ -78,7 +84,9 @@ impl Network {
 
     fn note(&mut self, frame: String, request: Request) {
         self.log.iter_mut().for_each(|log| log.push((frame.clone(), request.clone())));
-        self.changed.insert(request.id, request);
+        if !self.is_forgotten(&request) {
+            self.changed.insert(request.id, request);
+        }
     }
 
     pub fn is_pending(&self, id: &str) -> bool {
