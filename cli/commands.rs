@@ -53,7 +53,7 @@ pub enum Command {
     Replay(ReplayArgs),
     /// Repeat a workflow for each row of a spreadsheet, and for no row twice
     #[command(after_help = EXIT_CODES)]
-    Batch(batch::BatchArgs),
+    Batch(Box<batch::BatchArgs>),
 
     /// Run the rows that `wbc batch --temporal` has queued
     #[cfg(feature = "temporal")]
