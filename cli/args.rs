@@ -190,7 +190,7 @@ pub struct WhichBrowser {
     /// The browser to start; chromium is also Chrome and Edge [default: that of WBC_BROWSER, or else chromium]
     #[arg(long, value_name = "NAME", conflicts_with = "cdp", ignore_case = true)]
     browser: Option<BrandName>,
-    /// Use the first tab of a running Chromium (http:// or ws://), and leave it open
+    /// Use a running Chromium (http:// or ws://) and leave it open; a single run works in its first tab
     #[arg(long, value_name = "URL", value_parser = debugging_address)]
     pub cdp: Option<Url>,
 }

@@ -52,7 +52,7 @@ fn main() -> ExitCode {
             return Failure::usage("there is one argument too many").hint(hint).report();
         }
         Err(error) if is_for_temporal(&error) => {
-            let hint = "install it with `cargo install --features temporal`; see docs/temporal.md".to_owned();
+            let hint = "install it again with --features temporal added to `cargo install`".to_owned();
             return Failure::usage("this build of wbc has no Temporal").hint(hint).report();
         }
         parsed => parsed.unwrap_or_else(|error| error.exit()),

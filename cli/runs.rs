@@ -126,6 +126,7 @@ fn ending(run: &StoredRun) -> String {
         (Some(status), Some(reason)) => format!("{status}: {reason}"),
         (Some(status), None) => status.clone(),
         (None, _) if run.standing == Standing::Running => String::new(),
+        (None, _) if run.is_away => "with Temporal".to_owned(),
         (None, _) => "cut off".to_owned(),
     }
 }
@@ -198,6 +199,7 @@ pub fn by_hand(run: i64) -> String {
 pub fn advice(run: &StoredRun) -> Vec<String> {
     let id = run.id;
     match (run.standing, &run.workflow) {
+        _ if run.is_away => vec![SettleError::Away(id).to_string()],
         (Standing::PartlyDone(_), _) if run.is_task() => vec![by_hand(id)],
         (Standing::Untouched, _) if run.is_task() => Vec::new(),
         (Standing::Untouched, _) if run.line.is_some() => vec!["the same `wbc batch` command sends it".to_owned()],

@@ -143,6 +143,7 @@ fn announce(plan: &BatchPlan) -> usize {
     let number = |test: &dyn Fn(Standing) -> bool| plan.rows.iter().filter(|row| test(row.standing)).count();
     let to_send = number(&|standing| standing == Standing::Untouched);
     let again = plan.rows.iter().filter(|row| row.standing == Standing::Untouched && row.was_tried).count();
+    let away = plan.rows.iter().filter(|row| row.standing == Standing::Untouched && row.is_away).count();
     let usual = [
         (to_send - again, "new"),
         (number(&|standing| standing == Standing::Done), "done"),
@@ -150,7 +151,8 @@ fn announce(plan: &BatchPlan) -> usize {
     ];
     let rare = [
         (number(&|standing| matches!(standing, Standing::PartlyDone(_))), "partly done"),
-        (again, "to try again"),
+        (again.saturating_sub(away), "to try again"),
+        (away, "to collect from Temporal"),
         (number(&|standing| standing == Standing::Running), "running in another wbc"),
     ];
     let parts = usual.into_iter().chain(rare.into_iter().filter(|(rows, _)| *rows > 0));

@@ -79,10 +79,14 @@ pub async fn run(
     });
     let explain = async {
         interrupts.nth(1).await;
-        runner.results.borrow().say("Finishing the rows that are under way. Ctrl-C again cuts them off.");
+        runner.results.borrow().say(if args.is_remote() {
+            "The rows that are with Temporal stay there, and workers will still run them. The same command collects them."
+        } else {
+            "Finishing the rows that are under way. Ctrl-C again cuts them off."
+        });
         std::future::pending().await
     };
-    tokio::select! { () = all_rows => {}, () = explain => {} }
+    tokio::select! { biased; () = explain => {}, () = all_rows => {} }
     runner.halt.take()
 }
 
@@ -127,7 +131,7 @@ impl Runner<'_, '_> {
         #[cfg(feature = "temporal")]
         if let Some(workers) = self.workers.get() {
             let (row, profile) = ((row.number, self.input.texts(row)?.0), self.args.run.browser.profile.clone());
-            return workers.replay(self.engine.store(), &job, row, profile, self.interrupts.nth(2)).await;
+            return workers.replay(self.engine.store(), &job, row, profile, self.interrupts.nth(1)).await;
         }
         let mut agent = self.model.clone().map(|config| self.args.run.agent.agent(config, AgentArgs::REPAIR_STEPS));
         let mut ran = self.engine.replay(&job, &mut Nobody, &mut agent, self.interrupts.nth(2)).await;

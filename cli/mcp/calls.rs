@@ -74,7 +74,7 @@ impl Server {
         match ran {
             Ok(result) => Ok(answer(&result)),
             Err(Held::Standing { run, standing }) => {
-                Err(Failure::usage(format_args!("nothing was sent: run {run}, with the same values, is {standing}"))
+                Err(Failure::usage(format_args!("nothing was sent: run {run}, with the same arguments, is {standing}"))
                     .hint(do_not_call_again(run)))
             }
             Err(held) => Err(held.into()),

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use temporalio_client::errors::{WorkflowInteractionError, WorkflowStartError};
 use temporalio_client::{Client, RetryPolicy, WorkflowIdReusePolicy, WorkflowStartOptions};
+use temporalio_common::error::ApplicationFailure;
 use temporalio_macros::{activities, workflow, workflow_methods};
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use temporalio_sdk::{ActivityOptions, WorkflowContext, WorkflowResult};
 use tokio::sync::{mpsc, oneshot};
+use wbc_engine::Handover;
 
-/// How long a row may wait for a worker and run. Its marker lasts much longer, whatever the namespace retains.
-pub const ROW_LIFE: Duration = Duration::from_hours(7 * 24);
+/// Much longer than its row can live, whatever the namespace retains.
 const MARKER_LIFE: Duration = Duration::from_hours(30 * 24);
 /// No worker polls it.
 const MARKER_QUEUE: &str = "wbc-markers";
@@ -27,7 +28,7 @@ impl WbcRow {
     /// From a sealed order to a sealed receipt.
     #[run]
     pub async fn run(context: &mut WorkflowContext<Self>, order: String) -> WorkflowResult<String> {
-        let options = ActivityOptions::with_schedule_to_close_timeout(ROW_LIFE)
+        let options = ActivityOptions::with_schedule_to_close_timeout(Handover::LIFE)
             .heartbeat_timeout(LOST_AFTER)
             .do_not_eagerly_execute(true)
             .retry_policy(RetryPolicy::builder().maximum_attempts(MOST_ATTEMPTS).build());
@@ -77,11 +78,21 @@ impl Marker<'_> {
     }
 }
 
-/// One attempt at a row. An error asks for another, perhaps by another worker.
+/// Why an attempt has no receipt. The server can read this, so it says no more.
+#[derive(Debug, thiserror::Error)]
+pub enum Declined {
+    #[error("it was sealed with another WBC_TEMPORAL_KEY, or by another version")]
+    Unreadable,
+    /// Another attempt follows, perhaps by another worker.
+    #[error("see the worker's log")]
+    Failed,
+}
+
+/// One attempt at a row.
 pub struct Attempt {
     pub id: String,
     pub order: String,
-    pub answer: oneshot::Sender<Result<String, String>>,
+    pub answer: oneshot::Sender<Result<String, Declined>>,
 }
 
 /// Passes attempts to the engine, which stays on one thread.
@@ -95,7 +106,10 @@ impl Desk {
         let _ = self.0.send(Attempt { id: context.info().workflow_id.clone().unwrap_or_default(), order, answer });
         loop {
             if let Ok(answer) = tokio::time::timeout(LOST_AFTER / 5, &mut answered).await {
-                return Ok(answer?.map_err(std::io::Error::other)?);
+                return answer?.map_err(|declined| match declined {
+                    Declined::Unreadable => ActivityError::application(ApplicationFailure::non_retryable(declined)),
+                    Declined::Failed => declined.into(),
+                });
             }
             context.record_heartbeat(()).await?;
         }

@@ -10,7 +10,7 @@ use wbc_compiler::workflow::ParameterKind;
 use wbc_engine::{Ending, Handover, Held, Job, RunResult, Standing, Start, Store};
 
 use super::TemporalArgs;
-use super::definitions::{Marker, ROW_LIFE, WbcRow};
+use super::definitions::{Marker, WbcRow};
 use super::envelope::{Order, Receipt, SharedKey};
 use crate::batch::Input;
 use crate::failure::Failure;
@@ -66,7 +66,7 @@ impl<'a> Workers<'a> {
         interrupt: impl Future<Output = ()>,
     ) -> Result<Result<RunResult, Held>, Failure> {
         let service = format!("{} {}", self.args.address()?, self.args.namespace);
-        let handover = match store.hand_over(job, &service, &self.ids[&line], ROW_LIFE.as_millis() as u64) {
+        let handover = match store.hand_over(job, &service, &self.ids[&line]) {
             Ok(handover) => handover,
             Err(held) => return Ok(Err(held)),
         };
@@ -97,7 +97,8 @@ impl<'a> Workers<'a> {
                 store.take_back(&handover, job, Ending::NotRun)?;
                 Err(Failure::environment(format_args!(
                     "no worker could run row {line}, and nothing of it was sent; see the workers' logs for {id}"
-                )))
+                ))
+                .hint("a batch and its workers need the same WBC_TEMPORAL_KEY".to_owned()))
             }
         }
     }

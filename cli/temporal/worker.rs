@@ -13,7 +13,7 @@ use wbc_compiler::scope::web_url;
 use wbc_engine::{Consent, Engine, Job, Nobody, Operator, Question, Settings, Standing, Start, Status, Values};
 
 use super::TemporalArgs;
-use super::definitions::{Attempt, Desk, Marker, WbcRow};
+use super::definitions::{Attempt, Declined, Desk, Marker, WbcRow};
 use super::envelope::{Order, Receipt, SharedKey};
 use crate::args::{DOWNLOADS, WhichBrowser};
 use crate::failure::Failure;
@@ -104,7 +104,11 @@ pub fn run(args: &WorkerArgs) -> Result<ExitCode, Failure> {
 
 impl Hand<'_> {
     async fn take(&self, Attempt { id, order, answer }: Attempt) {
-        let receipt = self.attempt(&id, &order).await;
+        let Some(order) = self.key.open(&id, &order) else {
+            say(format_args!("{id}: {}", Declined::Unreadable));
+            return drop(answer.send(Err(Declined::Unreadable)));
+        };
+        let receipt = self.attempt(&id, order).await;
         say(format_args!(
             "{id}: {}",
             match &receipt {
@@ -113,17 +117,11 @@ impl Hand<'_> {
                 Err(failure) => format!("left for another attempt: {}", failure.message()),
             }
         ));
-        // The reason is not sealed, and may quote the page.
-        let _ = answer
-            .send(receipt.map(|receipt| self.key.seal(&id, &receipt)).map_err(|_| "see the worker's log".to_owned()));
+        let _ = answer.send(receipt.map(|receipt| self.key.seal(&id, &receipt)).map_err(|_| Declined::Failed));
         self.engine.tidy().await;
     }
 
-    async fn attempt(&self, id: &str, sealed: &str) -> Result<Receipt, Failure> {
-        let order: Order = self
-            .key
-            .open(id, sealed)
-            .ok_or_else(|| Failure::usage("it was sealed with another WBC_TEMPORAL_KEY, or by another version"))?;
+    async fn attempt(&self, id: &str, order: Order) -> Result<Receipt, Failure> {
         let mut claimant = Claimant { marker: Marker { client: &self.client, row: id }, has_marker: false };
         if claimant.marker.is_taken().await.map_err(Failure::environment)? {
             return Ok(Receipt::Lost);

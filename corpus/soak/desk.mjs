@@ -19,6 +19,7 @@ export const MARKER = 'Zyx7quince';
  * @property {number} run
  * @property {number | null} row
  * @property {string} state
+ * @property {string | null} status
  * @property {{ state: string }[]} steps
  */
 

@@ -102,6 +102,14 @@ async function tally({ ended }) {
   return states.map((some) => `${results.filter(({ state }) => some.includes(state)).length}`);
 }
 
+// No worker can read a row that was sealed with another key. It is refused at once.
+const key = process.env.WBC_TEMPORAL_KEY;
+process.env.WBC_TEMPORAL_KEY = randomBytes(32).toString('hex');
+const stranger = submit('stranger');
+process.env.WBC_TEMPORAL_KEY = key;
+assert.match((await stranger.ended).stderr, /the same WBC_TEMPORAL_KEY/);
+assert.equal(shop.received.size, 0);
+
 // The first submitter is killed too. Its machine then submits again, while a second machine sends the same file.
 const first = submit('home');
 /** @type {ReturnType<typeof submit>[]} */
@@ -114,6 +122,9 @@ for (let kill = 0; kill < KILLS; kill++) {
   if (kill === 0) {
     first.child.kill('SIGKILL');
     await first.ended;
+    const away = (await desk.runs('--open')).find(({ status }) => status === null);
+    assert.ok(away, 'rows are still queued');
+    assert.match((await desk.startOn('home', 'settle', away.run, 'undone').ended).stderr, /may yet run it/);
     batches = [submit('home'), submit('second')];
   }
 }

@@ -64,8 +64,8 @@
       later(end, LONGEST_MS);
     },
   };
-  Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, send);
-  WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, send);
+  Reflect.set(Worker.prototype, 'postMessage', new Proxy(Worker.prototype.postMessage, send));
+  Reflect.set(WebSocket.prototype, 'send', new Proxy(WebSocket.prototype.send, send));
 
   window.setTimeout = new Proxy(setTimeout, {
     apply(original, self, [callback, delay, ...rest]) {

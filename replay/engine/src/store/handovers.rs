@@ -1,5 +1,7 @@
 //! Rows that another machine runs. Here each of their writes is in doubt until its own journal's entries come back.
 
+use std::time::Duration;
+
 use wbc_machine::protocol::{Entry, Mark};
 use wbc_machine::{Standing, Status};
 
@@ -12,6 +14,11 @@ pub struct Handover {
     pub id: String,
 }
 
+impl Handover {
+    /// How long a row may wait for another machine, and run there.
+    pub const LIFE: Duration = Duration::from_hours(7 * 24);
+}
+
 pub enum Ending<'a> {
     /// With the entries of the other machine's journal.
     Ran(&'a RunResult, &'a [Entry]),
@@ -21,13 +28,12 @@ pub enum Ending<'a> {
 }
 
 impl Store {
-    /// Claims the job's row for `service`. A row that went there in the last `remembered_ms`, and whose result was not
+    /// Claims the job's row for `service`. A row that went there within [`Handover::LIFE`], and whose result was not
     /// heard, keeps its id, so that asking again starts nothing new.
-    pub fn hand_over(&self, job: &Job, service: &str, row_id: &str, remembered_ms: u64) -> Result<Handover, Held> {
+    pub fn hand_over(&self, job: &Job, service: &str, row_id: &str) -> Result<Handover, Held> {
         let Claim::Row { id: row, .. } = job.claim else { unreachable!("only a batch hands over") };
         let away = "SELECT run, away_as FROM rows JOIN runs ON runs.id = run WHERE rows.id = ? AND away_on = ? AND away_since > ?";
-        let known =
-            self.all(away, (row, service, unix_ms().saturating_sub(remembered_ms)), |row| row.try_into())?.pop();
+        let known = self.all(away, (row, service, oldest_alive()), |row| row.try_into())?.pop();
         if let Some((run, id)) = known {
             return Ok(Handover { run, id });
         }
@@ -60,4 +66,9 @@ impl Store {
             self.review(handover.run)
         })
     }
+}
+
+/// When the oldest handover that may still be run was made, in Unix ms.
+pub(super) fn oldest_alive() -> u64 {
+    unix_ms().saturating_sub(Handover::LIFE.as_millis() as u64)
 }

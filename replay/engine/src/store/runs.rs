@@ -6,6 +6,7 @@ use wbc_compiler::Workflow;
 use wbc_machine::protocol::{Entry, Mark};
 use wbc_machine::{Progress, Standing, Status, StepState};
 
+use super::handovers::oldest_alive;
 use super::{Store, StoreError, Survives};
 
 /// The status of a run that a person has finished.
@@ -23,6 +24,8 @@ pub struct StoredRun {
     pub profile: Option<String>,
     /// For a batch's row, its number in the file.
     pub line: Option<u64>,
+    /// It was handed to another machine, which may yet run it.
+    pub is_away: bool,
     pub standing: Standing,
     pub entries: Vec<Entry>,
 }
@@ -66,6 +69,10 @@ pub enum SettleError {
     Unknown(i64),
     #[error("run {0} is still running")]
     Running(i64),
+    #[error(
+        "run {0} went to Temporal, where a worker may yet run it; the same `wbc batch --temporal` command collects its result"
+    )]
+    Away(i64),
     #[error("run {0} has no step in doubt")]
     NothingInDoubt(i64),
 }
@@ -75,14 +82,31 @@ impl Store {
         let owner: Option<Option<String>> = self.one("SELECT owner FROM runs WHERE id = ?", [id])?;
         // Asked first: a process that is dead now has written all that it ever will.
         let is_running = owner.flatten().is_some_and(|owner| self.is_alive(&owner));
-        let select = "SELECT content, workflow_id, started_at, status, reason, profile, line FROM runs WHERE id = ?";
-        let found =
-            self.all(select, [id], |row| <(Option<String>, _, _, Option<String>, _, _, _)>::try_from(row))?.pop();
-        let Some((content, workflow_id, started_at, status, reason, profile, line)) = found else { return Ok(None) };
+        let select = "SELECT content, workflow_id, started_at, status, reason, profile, line, away_on NOTNULL AND away_since > ?2
+                      FROM runs WHERE id = ?1";
+        let found = self
+            .all(select, (id, oldest_alive()), |row| {
+                <(Option<String>, _, _, Option<String>, _, _, _, _)>::try_from(row)
+            })?
+            .pop();
+        let Some((content, workflow_id, started_at, status, reason, profile, line, is_away)) = found else {
+            return Ok(None);
+        };
         let workflow = content.map(|digest| self.kept(&digest)).transpose()?;
         let (standing, entries) = (Standing::Done, self.entries(id)?);
-        let mut run =
-            StoredRun { id, workflow, workflow_id, started_at, status, reason, profile, line, standing, entries };
+        let mut run = StoredRun {
+            id,
+            workflow,
+            workflow_id,
+            started_at,
+            status,
+            reason,
+            profile,
+            line,
+            is_away,
+            standing,
+            entries,
+        };
         if !is_done(run.status.as_deref()) {
             run.standing = if is_running { Standing::Running } else { run.progress().standing() };
         }
@@ -111,6 +135,8 @@ impl Store {
                 |status: &str| self.execute("UPDATE runs SET status = ?, reason = NULL WHERE id = ?", (status, id));
             match (settlement, run.standing) {
                 (_, Standing::Running) => return Err(SettleError::Running(id)),
+                // What the site shows today says nothing of a row that is still in a queue.
+                _ if run.is_away && settlement != Settlement::Finished => return Err(SettleError::Away(id)),
                 (Settlement::Done, Standing::Doubtful(step)) => mark(step, Mark::SettledDone)?,
                 (Settlement::NotDone, Standing::Doubtful(step)) => mark(step, Mark::SettledNotDone)?,
                 (Settlement::Done | Settlement::NotDone, _) => return Err(SettleError::NothingInDoubt(id)),
