@@ -43,18 +43,7 @@ pub fn job(
     codes: Vec<Code>,
     start: Start,
     consent: Consent,
-    args: &RunArgs,
-) -> Result<Job, Failure> {
-    let job = job_without_profile(workflow, values, codes, start, consent, args)?;
-    Ok(Job { profile: runtime::profile(args.browser.profile.as_deref())?, ..job })
-}
-
-pub fn job_without_profile(
-    workflow: Workflow,
-    values: Values,
-    codes: Vec<Code>,
-    start: Start,
-    consent: Consent,
+    profile: Option<&str>,
     args: &RunArgs,
 ) -> Result<Job, Failure> {
     args.browser.choice().check(&workflow).map_err(Failure::usage)?;
@@ -65,6 +54,7 @@ pub fn job_without_profile(
     };
     Ok(Job {
         codes,
+        profile: runtime::profile(profile)?,
         screenshots: if args.reports.screenshots { Screenshots::EveryStep } else { Screenshots::None },
         ..Job::new(workflow, values, settings, runtime::run_folder(&args.downloads)?)
     })

@@ -25,7 +25,7 @@ pub fn run(args: &ReplayArgs) -> Result<ExitCode, Failure> {
     let values = given.complete(&workflow)?;
     let store = runtime::store()?;
     let consent = jobs::consent(&store, &workflow, Some(&located.place), args)?;
-    let job = jobs::job(workflow, values, given.codes, start, consent, args)?;
+    let job = jobs::job(workflow, values, given.codes, start, consent, args.browser.profile.as_deref(), args)?;
     execute(store, job, args, watch, |store, result| heal::keep_fix(store, &located, &named.origin, result))
 }
 

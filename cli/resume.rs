@@ -60,7 +60,10 @@ pub fn run(args: &ResumeArgs) -> Result<ExitCode, Failure> {
     let mut given = Given::read(&workflow, &args.values)?;
     let values = given.complete(&workflow)?;
     let consent = jobs::consent(&store, &workflow, None, args)?;
-    let mut job = Job { claim, ..jobs::job(workflow, values, given.codes, start, consent, args)? };
+    let mut job = Job {
+        claim,
+        ..jobs::job(workflow, values, given.codes, start, consent, args.browser.profile.as_deref(), args)?
+    };
     if job.profile.is_none() && !matches!(job.settings.start, Start::OpenTab) {
         job.profile = runtime::profile(run.profile.as_deref())?;
     }

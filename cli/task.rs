@@ -68,7 +68,8 @@ pub fn run(args: &TaskArgs) -> Result<ExitCode, Failure> {
     let agent = |config| args.agent.agent(config, AgentArgs::TASK_STEPS).with_task(values.mask(task));
     let mut helper = Attended::model(config, agent);
     let consent = if args.yes { Consent::Workflow } else { Consent::None };
-    let mut job = jobs::job(workflow, values, given.codes, Start::At(url), consent, args)?;
+    let mut job =
+        jobs::job(workflow, values, given.codes, Start::At(url), consent, args.browser.profile.as_deref(), args)?;
     (job.settings.help, job.settings.pace) = (Help::Task, replay::pace(watch)?);
     let (engine, mut person) = (Engine::new(runtime::store()?, args.browser.choice()), Person { pause: watch.slow });
     let (mut result, trace) = runtime::until_interrupted(async |interrupts| {

@@ -11,15 +11,14 @@ use crate::{Chat, ChatError, Texts};
 
 /// What became of a run, in a sentence.
 pub(crate) fn account(result: &RunResult) -> String {
-    let Some(message) = &result.message else { return "completed".to_owned() };
-    let step = result.step.as_ref().map(|step| format!(" at {step}")).unwrap_or_default();
+    let Some(trouble) = result.trouble() else { return "completed".to_owned() };
     let is_open = result.standing.is_none_or(wbc_engine::Standing::needs_person);
     let warning = if is_open {
         format!(". Something may have been done; look at the site, and at `wbc runs {}`", result.run)
     } else {
         String::new()
     };
-    format!("{}{step}: {message}{warning}", result.status)
+    trouble + &warning
 }
 
 impl<'a> Chat<'a> {

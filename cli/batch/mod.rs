@@ -87,10 +87,10 @@ pub fn run(args: &BatchArgs) -> Result<ExitCode, Failure> {
     let (values, start) = input.prepare(first)?;
     #[cfg(feature = "temporal")]
     args.is_remote().then(|| crate::temporal::submit::check(&workflow, &input, &args.run)).transpose()?;
-    let mut template =
-        jobs::job_without_profile(workflow.clone(), values, input.codes(), start, Consent::Workflow, &args.run)?;
     // Workers have their own profiles, and no model.
-    template.profile = runtime::profile(args.run.browser.profile.as_deref().filter(|_| !args.is_remote()))?;
+    let profile = args.run.browser.profile.as_deref().filter(|_| !args.is_remote());
+    let mut template =
+        jobs::job(workflow.clone(), values, input.codes(), start, Consent::Workflow, profile, &args.run)?;
     let model = jobs::model(&args.run)?.filter(|_| !args.is_remote());
     (template.isolated, template.settings.help) = (true, if model.is_some() { Help::Repair } else { Help::None });
     if template.screenshots == Screenshots::EveryStep {

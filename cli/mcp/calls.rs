@@ -170,14 +170,13 @@ fn answer(result: &RunResult) -> CallToolResult {
     if let Some(folder) = &result.downloads {
         answer["downloads"] = json!(folder);
     }
-    let Some(message) = &result.message else { return CallToolResult::structured(answer) };
+    let Some(trouble) = result.trouble() else { return CallToolResult::structured(answer) };
     let is_untouched = result.standing == Some(Standing::Untouched) && result.status != Status::Unconfirmed;
     let next = if is_untouched {
         "Nothing was written, so another call is safe.".to_owned()
     } else {
         do_not_call_again(result.run)
     };
-    let step = result.step.as_ref().map(|step| format!(" at {step}")).unwrap_or_default();
-    answer["message"] = json!(format!("{}{step}: {message}. {next}", result.status));
+    answer["message"] = json!(format!("{trouble}. {next}"));
     CallToolResult::structured_error(answer)
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use wbc_compiler::{Options, trace};
 use wbc_engine::Store;
 
-use super::offers::{self, schema, text};
+use super::offers::{self, Known, Offer, schema, text};
 use crate::failure::Failure;
 use crate::listing::shell_word;
 use crate::workflows::origins_of;
@@ -43,7 +43,12 @@ pub fn tools() -> [Tool; 3] {
 }
 
 /// `None` for a tool that is not one of these.
-pub fn call(store: &Store, name: &str, arguments: &JsonObject) -> Option<Result<CallToolResult, Failure>> {
+pub fn call(
+    store: &Store,
+    known: &Known,
+    name: &str,
+    arguments: &JsonObject,
+) -> Option<Result<CallToolResult, Failure>> {
     let argument = |name: &str| {
         arguments
             .get(name)
@@ -51,16 +56,16 @@ pub fn call(store: &Store, name: &str, arguments: &JsonObject) -> Option<Result<
             .ok_or_else(|| Failure::usage(format_args!("{name} must be a string")))
     };
     let words = match name {
-        LIST => list(store),
-        SHOW => argument("workflow").and_then(|name| show(store, name)),
+        LIST => known.now(store).and_then(|offers| list(store, &offers)),
+        SHOW => argument("workflow").and_then(|name| show(store, &known.now(store)?, name)),
         COMPILE => argument("trace").and_then(|path| add(store, Path::new(path), argument("name").ok())),
         _ => return None,
     };
     Some(words.map(|words| CallToolResult::success(vec![ContentBlock::text(words)])))
 }
 
-fn list(store: &Store) -> Result<String, Failure> {
-    let (offers, library) = (offers::all(store)?, store.library()?);
+fn list(store: &Store, offers: &[Offer]) -> Result<String, Failure> {
+    let (offers, library) = (Vec::from_iter(offers::standing(offers, store)), store.library()?);
     let approved = offers.iter().map(|offer| (offer.workflow(), Some(&offer.name)));
     let places: std::collections::HashSet<&str> = offers.iter().map(|offer| offer.approval.place.as_str()).collect();
     let others = library
@@ -71,16 +76,13 @@ fn list(store: &Store) -> Result<String, Failure> {
     Ok(approved.chain(others).map(entry).collect::<serde_json::Value>().to_string())
 }
 
-fn show(store: &Store, name: &str) -> Result<String, Failure> {
-    let offered = offers::all(store)?
-        .into_iter()
+fn show(store: &Store, offers: &[Offer], name: &str) -> Result<String, Failure> {
+    let offered = offers::standing(offers, store)
         .find(|offer| [&offer.name, &offer.workflow().name, &offer.workflow().id].iter().any(|known| *known == name));
-    Ok(inspect::describe(
-        &offered.map_or_else(
-            || store.revision(name, None).map(|saved| saved.workflow),
-            |offer| Ok(offer.approval.workflow),
-        )?,
-    ))
+    Ok(inspect::describe(&offered.map_or_else(
+        || store.revision(name, None).map(|saved| saved.workflow),
+        |offer| Ok(offer.workflow().clone()),
+    )?))
 }
 
 fn add(store: &Store, path: &Path, name: Option<&str>) -> Result<String, Failure> {

@@ -76,7 +76,8 @@ pub fn run(args: McpArgs) -> Result<ExitCode, Failure> {
 
 impl Server {
     fn tools(&self) -> Result<Vec<Tool>, Failure> {
-        Ok(offers::all(self.engine.store())?.iter().map(offers::Offer::tool).chain(library::tools()).collect())
+        let store = self.engine.store();
+        Ok(offers::standing(&self.offers.now(store)?, store).map(offers::Offer::tool).chain(library::tools()).collect())
     }
 
     /// Starts the browser ahead of the first call, and says when approvals have changed.
@@ -121,7 +122,7 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let (server, arguments) = (self.0.clone(), request.arguments.unwrap_or_default());
         let result =
-            match library::call(server.engine.store(), &request.name, &arguments) {
+            match library::call(server.engine.store(), &server.offers, &request.name, &arguments) {
                 Some(result) => result,
                 // In a task of its own, it goes on to a known end even if the client leaves.
                 None => tokio::task::spawn_local(async move {

@@ -58,8 +58,8 @@ fn named(store: &Store) -> Result<Vec<Offer>, Failure> {
     Ok(offers)
 }
 
-pub fn all(store: &Store) -> Result<Vec<Offer>, Failure> {
-    Ok(named(store)?.into_iter().filter(|offer| offer.stands(store)).collect())
+pub fn standing<'a>(offers: &'a [Offer], store: &Store) -> impl Iterator<Item = &'a Offer> {
+    offers.iter().filter(|offer| offer.stands(store))
 }
 
 fn object(value: Value) -> JsonObject {

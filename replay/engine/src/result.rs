@@ -88,6 +88,12 @@ impl RunResult {
         self.reason.as_deref() == Some(Problem::DryRun.code())
     }
 
+    /// Such as "stopped at step_2: nothing on the page matches the target"; `None` if it completed.
+    pub fn trouble(&self) -> Option<String> {
+        let step = self.step.as_ref().map(|step| format!(" at {step}")).unwrap_or_default();
+        Some(format!("{}{step}: {}", self.status, self.message.as_ref()?))
+    }
+
     pub fn was_interrupted(&self) -> bool {
         self.reason.as_deref() == Some(Problem::Interrupted.code())
     }

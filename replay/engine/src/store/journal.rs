@@ -63,7 +63,7 @@ impl Store {
         self.write(Survives::Crash, || {
             let earlier = match job.claim {
                 Claim::New => None,
- Claim::NewUnlessOpen => self.check_none_is_open(workflow, (values, start)).map(|()| None)?,
+                Claim::NewUnlessOpen => self.check_none_is_open(workflow, (values, start)).map(|()| None)?,
                 Claim::Again(run) | Claim::Rest(run) => Some(run),
                 Claim::Row { id, .. } => self.one("SELECT run FROM rows WHERE id = ?", [id])?.flatten(),
             };
