@@ -98,12 +98,8 @@ export const formOf = (element) => /** @type {HTMLInputElement} */ (element).for
 export function listenersOf(element) {
   const has = (/** @type {string} */ where) =>
     !element.dispatchEvent(new Event(`wbc-listeners-${where}`, { cancelable: true, composed: true }));
-  // In a document that was there before the driver, nobody has watched the listeners being added.
-  return !has('known') || has('near') || element.matches('[popovertarget],[commandfor],[type=reset]')
-    ? 'near'
-    : has('far')
-      ? 'far'
-      : 'none';
+  if (element.matches('[popovertarget],[commandfor],[type=reset]')) return 'near';
+  return has('none') ? 'none' : has('far') ? 'far' : 'near';
 }
 
 /** A list may give the same element to another record at any time. @param {Element} element */

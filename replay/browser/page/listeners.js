@@ -6,21 +6,23 @@
   const TYPING_TYPES = ['beforeinput', 'textInput', 'focus', 'focusin'];
   /** @type {Map<string[], WeakSet<EventTarget>>} */
   const listening = new Map([TYPES, TYPING_TYPES].map((types) => [types, new WeakSet()]));
-  const listensFor = (/** @type {string[]} */ types) => (/** @type {EventTarget} */ target) =>
-    listening.get(types)?.has(target) || types.some((type) => Reflect.get(target, `on${type}`));
-  const listens = listensFor(TYPES);
+  const [listens, hearsTyping] = [...listening].map(([types, targets]) => {
+    const handlers = types.map((type) => `on${type}`);
+    return (/** @type {EventTarget} */ target) =>
+      targets.has(target) || handlers.some((handler) => Reflect.get(target, handler));
+  });
   const isWhole = (/** @type {EventTarget} */ target) =>
     [window, document, document.documentElement, document.body].some((whole) => whole === target);
+  // In a document that was there before the driver, nobody has watched the listeners being added.
   const watched = document.readyState === 'loading';
   let attached = false;
 
   /** @type {Record<string, (path: EventTarget[]) => boolean>} */
   const questions = {
-    known: () => watched,
     shadowless: () => watched && !attached,
-    near: (path) => path.some((target) => !isWhole(target) && listens(target)),
-    far: (path) => path.some(listens),
-    'ignore-typing': (path) => watched && !path.some(listensFor(TYPING_TYPES)),
+    none: (path) => watched && !path.some(listens),
+    far: (path) => watched && !path.some((target) => !isWhole(target) && listens(target)),
+    'ignore-typing': (path) => watched && !path.some(hearsTyping),
   };
   for (const [name, answer] of Object.entries(questions)) {
     addEventListener(`wbc-listeners-${name}`, (event) => answer(event.composedPath()) && event.preventDefault(), true);

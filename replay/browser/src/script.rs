@@ -3,6 +3,10 @@
 
 use std::sync::LazyLock;
 
+use serde_json::Value;
+
+use crate::BrowserError;
+
 /// Each comes after those whose values it uses while it loads.
 const MODULES: &[&str] = &[
     include_str!("../page/dom.js"),
@@ -56,6 +60,19 @@ static RECORD: LazyLock<String> = LazyLock::new(|| joined(MODULES.iter().chain(R
 
 /// Runs beside the page's own scripts.
 pub(crate) const MAIN_WORLD: &str = concat!(include_str!("../page/timers.js"), include_str!("../page/listeners.js"));
+
+/// An expression that calls `wbc.name` with `elements` and `values`, which must be in its scope. Values go both ways as
+/// JSON text, which both browsers pass on far more quickly than objects.
+pub(crate) fn call_of(name: &str, by_value: bool) -> String {
+    let called = format!("await wbc.{name}(...elements, ...JSON.parse(values))");
+    if by_value { format!("JSON.stringify(({called}) ?? null)") } else { called }
+}
+
+/// Reads what such a call gave by value.
+pub(crate) fn report_in(remote: &Value) -> Result<Value, BrowserError> {
+    let json = wbc_compiler::json::without_lone_surrogates(remote["value"].as_str().unwrap_or_default());
+    serde_json::from_str(&json).map_err(|_| BrowserError::Garbled("a report that is not JSON".into()))
+}
 
 #[cfg(test)]
 mod tests {

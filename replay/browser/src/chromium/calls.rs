@@ -17,26 +17,26 @@ pub(super) struct Evaluated {
 }
 
 impl Evaluated {
-    pub fn value(mut self) -> Result<Value, BrowserError> {
-        let Some(details) = self.exception_details else { return Ok(self.result["value"].take()) };
+    pub fn report(self) -> Result<Value, BrowserError> {
+        let Some(details) = self.exception_details else { return script::report_in(&self.result) };
         let description = details["exception"]["description"].as_str().unwrap_or_default();
         Err(BrowserError::Garbled(description.lines().take(2).collect::<Vec<_>>().join(" ")))
     }
 }
 
-pub(super) fn plain(values: Vec<Value>) -> impl Iterator<Item = CallArgument> {
-    values.into_iter().map(|value| CallArgument { value: Some(value), ..Default::default() })
-}
-
+/// `element` comes before the other arguments.
 pub(super) fn call(
     connection: &Connection,
     world: &World,
-    name: &str,
-    arguments: Vec<CallArgument>,
-    by_value: bool,
+    (name, by_value): (&str, bool),
+    element: Option<CallArgument>,
+    arguments: Vec<Value>,
 ) -> impl Future<Output = Result<Evaluated, BrowserError>> + use<> {
-    let mut call = runtime::CallFunctionOnParams::new(format!("(...args) => wbc.{name}(...args)"));
-    (call.unique_context_id, call.arguments) = (Some(world.unique.clone()), Some(arguments));
+    let source = format!("async (values, ...elements) => {}", script::call_of(name, by_value));
+    let values = CallArgument { value: Some(Value::from(arguments).to_string().into()), ..Default::default() };
+    let mut call = runtime::CallFunctionOnParams::new(source);
+    call.unique_context_id = Some(world.unique.clone());
+    call.arguments = Some(std::iter::once(values).chain(element).collect());
     (call.return_by_value, call.await_promise) = (Some(by_value), Some(true));
     connection.send_reading(Some(&world.session), &call)
 }

@@ -42,6 +42,10 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--disable-gpu",
     // Saves a process, and a hop on every request.
     "--enable-features=NetworkServiceInProcess2",
+    // That process would only start the GPU process, which sandboxes itself either way.
+    "--no-unsandboxed-zygote",
+    // Collecting garbage in slices keeps a window smooth, and costs more in all.
+    "--js-flags=--no-incremental-marking",
 ];
 
 pub(crate) async fn launch(launch: &Launch) -> Result<(Process, Connection), BrowserError> {

@@ -129,23 +129,15 @@ impl Protocol for Chromium {
     }
 
     fn call(&self, world: &World, name: &str, arguments: Vec<Value>) -> Answer<Value> {
-        let called = calls::call(&self.connection, world, name, calls::plain(arguments).collect(), true);
-        Box::pin(async { called.await?.value() })
+        let called = calls::call(&self.connection, world, (name, true), None, arguments);
+        Box::pin(async { called.await?.report() })
     }
 
     fn call_on_frame(&self, frame: &str, outer: &World, name: &'static str, arguments: Vec<Value>) -> Answer<Value> {
         let (connection, frame, outer) = (self.connection.clone(), frame.to_owned(), outer.clone());
         Box::pin(async move {
             let element = calls::frame_element(&connection, frame, &outer).await?;
-            calls::call(
-                &connection,
-                &outer,
-                name,
-                std::iter::once(element).chain(calls::plain(arguments)).collect(),
-                true,
-            )
-            .await?
-            .value()
+            calls::call(&connection, &outer, (name, true), Some(element), arguments).await?.report()
         })
     }
 
@@ -186,7 +178,7 @@ impl Protocol for Chromium {
     fn attach_file(&self, world: &World, path: &str) -> Answer<()> {
         let (connection, world, files) = (self.connection.clone(), world.clone(), vec![path.to_owned()]);
         Box::pin(async move {
-            let input = calls::call(&connection, &world, "aimedElement", Vec::new(), false).await?.result;
+            let input = calls::call(&connection, &world, ("aimedElement", false), None, Vec::new()).await?.result;
             let attach = dom::SetFileInputFilesParams {
                 object_id: maybe_text(&input["objectId"]).map(Into::into),
                 ..dom::SetFileInputFilesParams::new(files)

@@ -1,4 +1,4 @@
-//! Running the in-page script, and calling it. Values go both ways as JSON text, which Firefox passes on quickly.
+//! Running the in-page script, and calling it.
 
 use serde_json::{Value, json};
 
@@ -48,8 +48,7 @@ pub(super) fn call(
     element: Option<Value>,
     arguments: Vec<Value>,
 ) -> impl Future<Output = Result<Value, BrowserError>> + use<> {
-    let called = format!("await wbc.{name}(...elements, ...JSON.parse(values))");
-    let result = if by_value { format!("JSON.stringify(({called}) ?? null)") } else { called };
+    let result = script::call_of(name, by_value);
     let source = format!(
         "async (values, ...elements) => globalThis.wbcDocument?.number === {} ? {result} : undefined",
         world.context
@@ -70,9 +69,4 @@ pub(super) fn call(
             Ok(answer["result"].take())
         }
     }
-}
-
-pub(super) fn value_of(remote: &Value) -> Result<Value, BrowserError> {
-    let json = wbc_compiler::json::without_lone_surrogates(remote["value"].as_str().unwrap_or_default());
-    serde_json::from_str(&json).map_err(|_| BrowserError::Garbled("a report that is not JSON".into()))
 }

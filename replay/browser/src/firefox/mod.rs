@@ -21,7 +21,7 @@ use crate::protocol::{
     Answer, Fetched, Happening, Navigated, Passage, Pointer, Protocol, Setup, World, from_base64, maybe_text, text,
 };
 use crate::transport::{Connection, Event, Untyped};
-use crate::{BrowserError, Cookie, Shot};
+use crate::{BrowserError, Cookie, Shot, script};
 
 #[derive(Clone)]
 pub(crate) struct Firefox {
@@ -135,7 +135,7 @@ impl Protocol for Firefox {
 
     fn call(&self, world: &World, name: &str, arguments: Vec<Value>) -> Answer<Value> {
         let called = calls::call(&self.connection, world, (name, true), None, arguments);
-        Box::pin(async { calls::value_of(&called.await?) })
+        Box::pin(async { script::report_in(&called.await?) })
     }
 
     fn call_on_frame(&self, frame: &str, outer: &World, name: &'static str, arguments: Vec<Value>) -> Answer<Value> {
@@ -144,7 +144,7 @@ impl Protocol for Firefox {
             self.ask("browsingContext.locateNodes", locate, |found| json!({"sharedId": found["nodes"][0]["sharedId"]}));
         let (connection, outer) = (self.connection.clone(), outer.clone());
         Box::pin(async move {
-            calls::value_of(&calls::call(&connection, &outer, (name, true), Some(element.await?), arguments).await?)
+            script::report_in(&calls::call(&connection, &outer, (name, true), Some(element.await?), arguments).await?)
         })
     }
 
