@@ -7,6 +7,8 @@ import { scrollAround } from './scrolling.js';
 
 /** Input types that take no typed text; their value is set. */
 const SET_TYPES = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'];
+/** Only these need their target to keep still. */
+const POINTING = ['click', 'hover', 'drag', 'drop'];
 const GEOMETRY = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|width|height|max)/;
 /** Where in its box an element is tried, as fractions. */
 const SPOTS = [
@@ -58,7 +60,7 @@ function pointOn(part, accepts, scrolls) {
 /** @param {Element} element @param {Gesture} gesture @param {boolean} scrolls */
 function reach(element, gesture, scrolls) {
   const parts = visiblePartsOf(element);
-  const points = ['click', 'hover', 'drag', 'drop'].includes(gesture);
+  const points = POINTING.includes(gesture);
   const accepts = (/** @type {Element} */ part) => (/** @type {Element} */ hit) => {
     // A click on a row must not land on the button that lies in its middle.
     const inner = closest(
@@ -81,7 +83,7 @@ function reach(element, gesture, scrolls) {
   };
   for (const part of parts) {
     const point = pointOn(part, accepts(part), scrolls);
-    if (point) return isMoving(part) && points ? 'moving' : point;
+    if (point) return points && isMoving(part) ? 'moving' : point;
   }
   return parts.length ? 'covered' : 'hidden';
 }
@@ -147,8 +149,8 @@ function hasMoved(element) {
   return aimed.at !== undefined && box.width > 0 && Math.hypot(box.x - aimed.at.x, box.y - aimed.at.y) >= 1;
 }
 
-/** Turns a point inside a frame into one of this document, which gets none of the input. @param {Element} frame @param {number} x @param {number} y */
-export function aimThrough(frame, x, y) {
+/** Turns a point inside a frame into one of this document, which gets none of the input. @param {Element} frame @param {number} x @param {number} y @param {Gesture} gesture */
+export function aimThrough(frame, x, y, gesture) {
   const style = getComputedStyle(frame);
   for (const scrolls of [false, true]) {
     const before = frame.getBoundingClientRect();
@@ -161,7 +163,7 @@ export function aimThrough(frame, x, y) {
     if (elementAt(point.x, point.y) === frame) {
       listen();
       guard.armed = { targets: [] };
-      return isMoving(frame) ? { obstacle: 'moving' } : point;
+      return POINTING.includes(gesture) && isMoving(frame) ? { obstacle: 'moving' } : point;
     }
     if (!scrolls) frame.scrollIntoView({ block: 'nearest', behavior: 'instant' });
   }

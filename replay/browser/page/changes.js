@@ -19,6 +19,13 @@ const observer = new MutationObserver(() => {
 
 for (const type of ['input', 'click', 'animationend', 'transitionend']) addEventListener(type, noteChange, true);
 
+// A task late, so that what the timer set off, such as a render or a request, has begun.
+addEventListener('wbc-timers-done', async () => {
+  await nextTask();
+  changes.since = true;
+  wake();
+});
+
 /** Starts a look: what was known of the structure holds only if nothing has changed. @param {boolean} stillParsing */
 export function beginLook(stillParsing) {
   changes.since = false;

@@ -4,6 +4,8 @@
   const LONGEST_MS = 2500;
   /** A timer counts as an answer to what happened this shortly before it was set. */
   const PROMPT_MS = 100;
+  /** A framework may send what a timer set off only after its next render. */
+  const FOLLOW_UP_MS = 20;
   /** Timers that keep setting timers are a clock, not an answer. */
   const MOST_GENERATIONS = 3;
 
@@ -12,6 +14,7 @@
   const pending = new Map();
   /** @type {Origin | null | undefined} */
   let firing;
+  const isPending = (/** @type {unknown} */ cause) => [...pending.values()].some((origin) => origin.cause === cause);
   const last = { input: -Infinity, load: Infinity };
 
   for (const type of ['click', 'keydown', 'input', 'change', 'pointerup', 'drop'])
@@ -19,9 +22,13 @@
   addEventListener('load', () => (last.load = performance.now()), { once: true });
   if (document.readyState === 'complete') last.load = -Infinity;
   for (const cause of ['input', 'load']) {
-    addEventListener(`wbc-timers-from-${cause}`, (event) => {
-      if ([...pending.values()].some((origin) => origin.cause === cause)) event.preventDefault();
-    });
+    addEventListener(`wbc-timers-from-${cause}`, (event) => isPending(cause) && event.preventDefault());
+  }
+
+  /** Says so once the last piece of work that has this one's cause is done. @param {unknown} work */
+  function end(work) {
+    const cause = pending.get(work)?.cause;
+    if (pending.delete(work) && !isPending(cause)) dispatchEvent(new Event('wbc-timers-done'));
   }
 
   /** @returns {Origin | null} */
@@ -38,7 +45,7 @@
   const noteWork = () => {
     const work = {};
     pending.set(work, { cause: 'input', generation: 1 });
-    return () => void later(() => pending.delete(work));
+    return () => void later(end, 0, work);
   };
   for (const name of ['text', 'arrayBuffer', 'bytes'].filter((each) => each in Blob.prototype)) {
     const apply = (/** @type {Function} */ original, /** @type {Blob} */ self, /** @type {unknown[]} */ args) =>
@@ -59,9 +66,9 @@
       Reflect.apply(original, channel, args);
       dispatchEvent(new Event('wbc-message-sent'));
       if (currentOrigin()?.cause !== 'input') return;
-      const end = noteWork();
-      channel.addEventListener('message', () => later(end, PROMPT_MS), { once: true });
-      later(end, LONGEST_MS);
+      const done = noteWork();
+      channel.addEventListener('message', () => later(done, PROMPT_MS), { once: true });
+      later(done, LONGEST_MS);
     },
   };
   Reflect.set(Worker.prototype, 'postMessage', new Proxy(Worker.prototype.postMessage, send));
@@ -72,12 +79,13 @@
       if (typeof callback !== 'function') return Reflect.apply(original, self, [callback, delay, ...rest]);
       const origin = delay > LONGEST_MS ? null : currentOrigin();
       const fire = () => {
-        pending.delete(id);
         firing = origin;
         try {
           callback.apply(window, rest);
         } finally {
           firing = undefined;
+          if (origin?.cause === 'input') later(end, FOLLOW_UP_MS, id);
+          else end(id);
         }
       };
       const id = Reflect.apply(original, self, [fire, delay]);
@@ -87,7 +95,7 @@
   });
   window.clearTimeout = new Proxy(clearTimeout, {
     apply(original, self, args) {
-      pending.delete(args[0]);
+      end(args[0]);
       return Reflect.apply(original, self, args);
     },
   });

@@ -31,7 +31,7 @@ pub struct Query {
 }
 
 /// A coarse filter. It may let too much through, but nothing that the resolver could accept may be missed.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Search {
     pub kind: Kind,

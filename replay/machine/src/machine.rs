@@ -224,7 +224,9 @@ impl Machine {
                     self.remember(attempt, &page);
                     let write = self.is_write(attempt.index, &attempt.plan);
                     self.learn(attempt, &page);
-                    self.looked_ahead = self.query_ahead(attempt).map(|_| page);
+                    // What the next input looks for can change with the very report that was to answer it.
+                    let ahead = self.query_ahead(attempt).filter(|ahead| ahead.search == self.asked.search);
+                    self.looked_ahead = ahead.map(|_| page);
                     let Watch::Effect(attempt) = watch else { unreachable!("matched above") };
                     let mark = if attempt.plan.next.is_some() { Mark::Halfway } else { Mark::Confirmed };
                     self.journal_as(mark, write, attempt, Phase::Confirming)

@@ -40,8 +40,8 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--mute-audio",
     "--hide-scrollbars",
     "--disable-gpu",
-    // Saves a process, and a hop on every request.
-    "--enable-features=NetworkServiceInProcess2",
+    // The first saves a process, and a hop on every request. The others paint nothing ahead for a person's scrolling.
+    "--enable-features=NetworkServiceInProcess2,SmallerInterestArea:size_in_pixels/0,ExpandCompositedCullRect:pixels/0",
     // That process would only start the GPU process, which sandboxes itself either way.
     "--no-unsandboxed-zygote",
     // Collecting garbage in slices keeps a window smooth, and costs more in all.

@@ -121,8 +121,12 @@ impl Driver {
                 return Ok(Aimed { spot: gone, ..aimed });
             };
             // Where the point lies in the document around the frame, and whether it is on top there too.
-            let through =
-                self.protocol.call_on_frame(&world.frame, &outer, "aimThrough", vec![json!(point.x), json!(point.y)]);
+            let through = self.protocol.call_on_frame(
+                &world.frame,
+                &outer,
+                "aimThrough",
+                vec![json!(point.x), json!(point.y), json!(gesture)],
+            );
             point = unless_refused(self.answer(through).await)?.map_or(Ok(gone), understood)?;
             aimed.spot.obstacle = point.obstacle;
             if outer.session == aimed.worlds[0].session {

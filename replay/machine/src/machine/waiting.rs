@@ -8,13 +8,16 @@ use super::phase::{Phase, Watch};
 use super::{DOUBT_GRACE, Machine};
 use crate::facts::{OpenDialog, Query, Timing};
 use crate::pattern::Pattern;
-use crate::protocol::Command;
+use crate::protocol::{Command, Obstacle};
 use crate::seek::Seeker;
 use crate::verify::Attempt;
 use crate::{Problem, finish};
 
 /// Some changes, such as to a style sheet or a field's value, raise no event. A look never waits longer than this.
 const BACKSTOP: Duration = Duration::from_millis(50);
+/// Nor does an animation that uncovers a target, which is therefore looked at in each frame.
+const FRAME: Duration = Duration::from_millis(16);
+const LONGEST_ANIMATION: Duration = Duration::from_secs(1);
 
 impl Machine {
     /// Starts a new wait with a look at once.
@@ -79,8 +82,10 @@ impl Machine {
         if self.time_left(&watch).is_zero() || self.is_helpers_turn(&watch, &problem) {
             return self.give_up_or_hand_off(watch, problem);
         }
+        let is_animated = matches!(problem, Problem::TargetBlocked(Obstacle::Covered | Obstacle::Moving))
+            && self.run.now - self.waiting_since < LONGEST_ANIMATION;
         self.last_problem = Some(problem);
-        self.look(watch, BACKSTOP)
+        self.look(watch, if is_animated { FRAME } else { BACKSTOP })
     }
 
     pub(super) fn doubt(&mut self, watch: Watch, problem: Problem) -> Command {
