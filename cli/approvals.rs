@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::json;
 use wbc_engine::Approval;
+use wbc_engine::words::{count, local_time};
 
 use crate::args::PlacedWorkflowArgs;
 use crate::failure::Failure;
-use crate::listing::{Listing, count, local_time};
+use crate::listing::Listing;
 use crate::terminal::{self, say};
 use crate::workflows::{self, origins_of};
 use crate::{inspect, runtime};
@@ -47,7 +48,7 @@ pub fn approve(args: &ApproveArgs) -> Result<ExitCode, Failure> {
     if !args.yes && terminal::can_ask() && !terminal::confirm("Let this run without asking, with any values?") {
         return Err(Failure::denied("nothing was approved"));
     }
-    let id = runtime::store()?.approve(&workflow, &located.place)?;
+    let id = runtime::store()?.approve(&workflow, &located.workflow, &located.place)?;
     say(format_args!("Approval {id}: \"{}\" may run on {} until it changes", workflow.name, origins_of(&workflow)));
     Ok(ExitCode::SUCCESS)
 }
@@ -55,10 +56,10 @@ pub fn approve(args: &ApproveArgs) -> Result<ExitCode, Failure> {
 pub fn list(args: &ApprovalsArgs) -> Result<ExitCode, Failure> {
     let listing = Listing {
         header: ["APPROVAL", "GIVEN", "WORKFLOW", "ORIGINS", "FILE OR ID"],
-        row: &|Approval { id, workflow, place, at }: &Approval| {
+        row: &|Approval { id, workflow, place, at, .. }: &Approval| {
             [id.to_string(), local_time(*at), workflow.name.clone(), origins_of(workflow), place.clone()]
         },
-        json: &|Approval { id, workflow, place, at }| json!({"approval": id, "givenAt": at, "workflow": workflow.name, "origins": workflow.origins(), "place": place}),
+        json: &|Approval { id, workflow, place, at, .. }| json!({"approval": id, "givenAt": at, "workflow": workflow.name, "origins": workflow.origins(), "place": place}),
         if_empty: "Nothing is approved.",
     };
     listing.print(&runtime::store()?.approvals_at(None)?, args.json)

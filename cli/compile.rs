@@ -6,16 +6,16 @@ use std::process::ExitCode;
 use secrecy::ExposeSecret;
 use serde_json::{Map, Value};
 use wbc_compiler::{CompileError, Compiled, Options, text, trace};
+use wbc_engine::words::count;
 
 use crate::args::CompileArgs;
 use crate::failure::Failure;
 use crate::files::{self, Readers, Staged};
-use crate::listing::count;
 use crate::terminal::say;
 use crate::{inspect, live, params, workflows};
 
 pub fn run(args: CompileArgs) -> Result<ExitCode, Failure> {
-    if args.name.as_deref().is_some_and(|name| text::clean(name, 80).is_empty()) {
+    if args.name.as_deref().is_some_and(|name| text::workflow_name(name).is_empty()) {
         return Err(Failure::usage("--name must not be empty"));
     }
     let lift = args.lift.iter().map(|lift| params::pair("--lift", lift)).collect::<Result<_, _>>()?;

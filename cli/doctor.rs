@@ -4,11 +4,12 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use wbc_engine::words::count;
 use wbc_engine::{Brand, BrowserChoice, Engine, Nobody, Status, Store, find_browser};
 
 use crate::demo::Sample;
 use crate::failure::Failure;
-use crate::listing::{count, print_columns};
+use crate::listing::print_columns;
 use crate::{helpers, runtime, secrets};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -36,7 +37,7 @@ pub fn run() -> Result<ExitCode, Failure> {
 fn journal() -> Finding {
     let store = runtime::store()?;
     store.check()?;
-    let workflows = count(store.library()?.len(), "workflow");
+    let workflows = count(store.library_size()?.0, "workflow");
     Ok(format!("{}, format {}, {workflows}", store.home().display(), Store::FORMAT_VERSION))
 }
 

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use serde_json::json;
 use wbc_engine::{Held, LibraryError, ProfileError, Standing, Status, StoreError};
 
-use crate::runs::{by_hand, what_next};
+use crate::advice::{by_hand, what_next};
 use crate::terminal::{print_data, say};
 
 pub struct Failure {

@@ -117,8 +117,5 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Failure {
 
 /// Opens a file to read and to add to. If it is new, only its owner can read it.
 pub fn append_private(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).append(true).create(true).open(path)
+    wbc_engine::private_file().read(true).append(true).create(true).open(path)
 }

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use similar::TextDiff;
 use wbc_compiler::Workflow;
 use wbc_compiler::workflow::{ParameterKind, Schema};
+use wbc_engine::words::count;
 
 use crate::args::{DiffArgs, WorkflowArg};
 use crate::failure::Failure;
-use crate::listing::count;
 use crate::terminal::{print_data, printable, say};
 use crate::workflows::{Located, locate, origins_of};
 

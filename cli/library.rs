@@ -6,11 +6,12 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::json;
 use wbc_compiler::{Workflow, text};
+use wbc_engine::words::{count, local_time};
 use wbc_engine::{Revision, Store};
 
 use crate::failure::Failure;
 use crate::files::{self, Readers, Staged};
-use crate::listing::{Listing, count, local_time, shell_word};
+use crate::listing::{Listing, shell_word};
 use crate::terminal::{self, print_data, say};
 use crate::{runtime, workflows};
 
@@ -104,7 +105,7 @@ pub fn import(args: &ImportArgs) -> Result<ExitCode, Failure> {
     let files: Vec<_> = args.files.iter().map(|path| workflows::read_file(path)).collect::<Result<_, _>>()?;
     let store = runtime::store()?;
     for file in files {
-        let wanted = args.name.as_deref().map_or(file.workflow.name.clone(), |name| text::clean(name, 80));
+        let wanted = args.name.as_deref().map_or(file.workflow.name.clone(), |name| text::workflow_name(name));
         let Revision { number, workflow } = match &args.revise {
             Some(name) => store.revise(name, file.workflow)?,
             None => store.import(Workflow { name: wanted.clone(), ..file.workflow })?,

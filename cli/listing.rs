@@ -2,8 +2,6 @@
 
 use std::process::ExitCode;
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use crate::failure::Failure;
@@ -39,16 +37,6 @@ impl<T, const N: usize> Listing<'_, T, N> {
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-pub fn local_time(unix_ms: u64) -> String {
-    let moment = Timestamp::from_millisecond(unix_ms.try_into().unwrap_or_default()).unwrap_or_default();
-    moment.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
-}
-
-/// `3 steps`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// A word for a command line that we suggest.

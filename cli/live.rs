@@ -1,12 +1,12 @@
 //! `wbc compile --live`: runs a Recorder file once while recording, and compiles that recording.
 
 use wbc_compiler::{Compiled, Options};
+use wbc_engine::words::count;
 use wbc_engine::{Consent, Engine, Job, Nobody, Settings, Start, Status, Values};
 
 use crate::args::{CompileArgs, DOWNLOADS};
 use crate::compile::refusal;
 use crate::failure::{Failure, exit_code};
-use crate::listing::count;
 use crate::terminal::{self, Person};
 use crate::{report, runtime, workflows};
 

@@ -5,11 +5,12 @@ use std::process::ExitCode;
 
 use clap::Args;
 use serde_json::json;
+use wbc_engine::words::count;
 use wbc_engine::{Engine, Profile, ProfileError};
 
 use crate::args::{DOWNLOADS, WhichBrowser};
 use crate::failure::Failure;
-use crate::listing::{Listing, count};
+use crate::listing::Listing;
 use crate::terminal::say;
 use crate::{files, record, runtime};
 

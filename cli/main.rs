@@ -1,5 +1,6 @@
 //! The `wbc` command. It reads arguments and files, prints results and maps them to exit codes.
 
+mod advice;
 mod approvals;
 mod args;
 mod batch;

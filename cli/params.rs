@@ -80,7 +80,7 @@ impl Given {
     pub fn ask_for<'a>(&mut self, parameters: impl IntoIterator<Item = &'a Parameter>) {
         for parameter in parameters.into_iter().filter(|parameter| parameter.required && terminal::can_ask()) {
             if !self.texts.contains_key(&parameter.id) {
-                let prompt = format!("{} ({}): ", parameter.label.trim_end_matches(':'), parameter.id);
+                let prompt = wbc_engine::words::prompt_for(parameter);
                 let answer = terminal::read_line(&prompt, parameter.sensitive);
                 self.texts.extend(answer.map(|answer| (parameter.id.clone(), answer.into())));
             }

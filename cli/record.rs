@@ -6,12 +6,12 @@ use std::process::ExitCode;
 
 use url::Url;
 use wbc_compiler::scope::web_url;
+use wbc_engine::words::count;
 use wbc_engine::{Engine, TraceSink};
 
 use crate::args::{DOWNLOADS, RecordArgs};
 use crate::failure::Failure;
 use crate::files::{self, Readers, Staged};
-use crate::listing::count;
 use crate::runtime;
 use crate::terminal::say;
 

@@ -11,7 +11,7 @@ use crate::failure::{Failure, exit_code_when};
 use crate::params::{self, Given};
 use crate::report::{self, Account};
 use crate::terminal::{self, print_data, say};
-use crate::{jobs, replay, runs, runtime};
+use crate::{advice, jobs, replay, runs, runtime};
 
 #[derive(Args)]
 pub struct ResumeArgs {
@@ -73,7 +73,7 @@ pub fn run(args: &ResumeArgs) -> Result<ExitCode, Failure> {
 /// Says why nothing is sent.
 fn leave(run: &StoredRun, args: &RunArgs) -> Result<ExitCode, Failure> {
     say(Held::Standing { run: run.id, standing: run.standing });
-    runs::advice(run).iter().for_each(|hint| say(format_args!("hint: {hint}")));
+    advice::advice(run).iter().for_each(|hint| say(format_args!("hint: {hint}")));
     if args.json {
         print_data(&Account::left_alone(None, Some(run.id), run.standing).to_json_line())?;
     }
@@ -94,7 +94,7 @@ fn ask_what_happened(workflow: &Workflow, index: usize) -> Option<Settlement> {
 
 /// The browser that did the earlier steps is gone, so only a person can say that a page loaded anew will do.
 fn ask_where(workflow: &Workflow, next: usize) -> Option<Start> {
-    let url = runs::page_of(workflow, next).filter(|_| terminal::can_ask())?;
+    let url = advice::page_of(workflow, next).filter(|_| terminal::can_ask())?;
     let question = format!("The steps before {} are done. Go on at {url} with: {}?", next + 1, workflow.steps[next]);
     terminal::confirm(&question).then_some(Start::At(url))
 }

@@ -1,7 +1,6 @@
 //! What every command that keeps state or drives a browser needs.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use tokio::sync::watch;
 use wbc_engine::{Profile, Store};
@@ -62,7 +61,7 @@ pub fn profile(name: Option<&str>) -> Result<Option<Profile>, Failure> {
 
 /// A folder inside `parent` that no other run has.
 pub fn run_folder(parent: &Path) -> Result<PathBuf, Failure> {
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    let now = wbc_engine::unix_ms() / 1000;
     std::path::absolute(parent.join(format!("{now}-{}", std::process::id()))).map_err(Failure::environment)
 }
 

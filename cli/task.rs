@@ -5,17 +5,18 @@ use std::process::ExitCode;
 use clap::Args;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
-use wbc_compiler::scope::Scope;
+use wbc_compiler::scope::Origin;
 use wbc_compiler::words::Words;
 use wbc_compiler::workflow::Parameter;
 use wbc_compiler::{Compiled, Options, text};
 use wbc_engine::help::Help;
+use wbc_engine::words::count;
 use wbc_engine::{Consent, Engine, Start, Status, Store, task_workflow};
 
 use crate::args::{RunArgs, WatchArgs};
 use crate::failure::Failure;
 use crate::helpers::{self, AgentArgs, Attended};
-use crate::listing::{count, shell_word};
+use crate::listing::shell_word;
 use crate::params::{self, Given, Texts};
 use crate::terminal::{Person, print_data, printable, say};
 use crate::{jobs, replay, report, runtime};
@@ -45,16 +46,11 @@ pub fn run(args: &TaskArgs) -> Result<ExitCode, Failure> {
     let Some(Start::At(url)) = jobs::chosen_start(args)? else {
         return Err(Failure::usage("say where to begin with --start-url"));
     };
-    if task.trim().is_empty() || save.as_deref().is_some_and(|name| text::clean(name, 80).is_empty()) {
+    if task.trim().is_empty() || save.as_deref().is_some_and(|name| text::workflow_name(name).is_empty()) {
         return Err(Failure::usage("the task and the name to save it under must not be empty"));
     }
     report::check_paths(args, &[])?;
-    // The start's path may hold a value, so the run finds out its page for itself.
-    let site = Scope {
-        path_family: "/".to_owned(),
-        ..Scope::of(&url).ok_or_else(|| Failure::usage("--start-url has no host"))?
-    };
-    let mut workflow = task_workflow(site, Vec::new());
+    let mut workflow = task_workflow(Origin::of(&url).ok_or_else(|| Failure::usage("--start-url has no host"))?);
     let mut given = Given::read(&workflow, &args.values)?;
     given.texts.extend(
         params::all_from_environment()

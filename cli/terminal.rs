@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
+use wbc_engine::words::{before_submit, is_yes};
 use wbc_engine::{Operator, Question};
 
 use crate::failure::Failure;
@@ -46,10 +47,6 @@ pub fn confirm(question: &str) -> bool {
     read_line(&format!("{question} [y/N] "), false).is_some_and(|answer| is_yes(&answer))
 }
 
-fn is_yes(answer: &str) -> bool {
-    ["y", "yes"].contains(&&*answer.trim().to_lowercase())
-}
-
 /// Puts the gates' questions to the person at the terminal, if there is one.
 #[derive(Default)]
 pub struct Person {
@@ -84,10 +81,7 @@ impl Operator for Person {
             Question::UseOpenTab { page } => {
                 format!("The workflow starts on one record's page. Use the one in the open tab, {page}?")
             }
-            Question::Submit { host, step, fields } => {
-                let entered: String = fields.iter().take(12).map(|field| format!("  done: {field}\n")).collect();
-                format!("A form is about to go to {host}.\n{entered}  next: {step}\nSubmit it?")
-            }
+            Question::Submit { host, step, fields } => before_submit(host, step, fields),
         };
         if !can_ask() {
             return None;

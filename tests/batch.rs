@@ -226,3 +226,17 @@ fn outputs_are_added_to_the_results_file_and_are_no_formulas() {
     scene.write("mine.jsonl", "{\"note\": \"x\"}\n");
     batch(&scene, "note\nc\n", &["--out", "mine.jsonl"]).refused("is there already");
 }
+
+#[test]
+fn rows_that_went_to_a_page_with_another_query_are_neither_skipped_nor_sent_unasked() {
+    let scene = notes();
+    let on = |query: &str, flags: &[&str]| {
+        batch(&scene, "note\na\n", &[&["--start-url", &scene.site.url(query)], flags].concat())
+    };
+    on("/p?order=1", &[]).exited(0, "1 new");
+    on("/p?order=1", &[]).exited(0, "1 done");
+    on("/p?order=2", &[]).refused("another start page");
+    on("/p?order=2", &["--task", "t"]).exited(0, "1 done");
+    on("/p?order=2", &["--task", "Second order"]).exited(0, "1 new");
+    assert_eq!(scene.writes().len(), 2);
+}

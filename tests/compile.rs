@@ -280,3 +280,28 @@ fn a_submit_button_belongs_to_the_form_that_was_typed_into() {
     scene.replay_briefly(&["order=six"]).ended(3, "target_missing");
     assert_eq!(scene.writes(), ["POST /order order=six"]);
 }
+
+#[test]
+fn a_dialog_that_repeats_its_steps_own_value_refers_to_the_parameter() {
+    let evidence = json!({
+        "elements": [{"role": "textbox", "tag": "input", "fieldName": "to", "names": [["label", "To"]]}],
+        "dialog": {"type": "confirm", "message": "Send to Quince Wharf?", "accepted": true},
+    });
+    let trace = Recording::new("", "/p").tree("textbox \"To\" [1]").fill("1", "to", "Quince Wharf");
+    let workflow = compiled(&trace.also(json!({"submit": true}), json!({"wbc": evidence})).done(), &[]);
+    assert_eq!(workflow["steps"][0]["dialog"]["message"], json!(["Send to ", {"$workflowParam": "to"}, "?"]));
+}
+
+#[test]
+fn arrow_keys_are_a_choice_only_if_they_went_to_the_select() {
+    let tree = |uk, fr| {
+        format!("textbox \"Town\" [1]\ncombobox \"Land\" [2]\n option \"UK\" [3]{uk}\n option \"France\" [4]{fr}")
+    };
+    let after = |lead_in: Recording| {
+        let pressed = lead_in.call("press_keys", json!({"key": "ArrowDown"}), json!({}));
+        compiled(&pressed.tree(&tree("", " (selected)")).done(), &[])
+    };
+    let start = || Recording::new("", "/p").tree(&tree(" (selected)", ""));
+    assert_eq!(tools(&after(start().click("2"))), ["type_ax"]);
+    assert_eq!(tools(&after(start().fill("1", "town", "Lyon"))), ["set_field", "press_keys"]);
+}

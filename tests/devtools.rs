@@ -72,3 +72,20 @@ fn steps_with_no_evidence_are_named_and_live_takes_it_from_the_page() {
     scene.replay(&["note=heavy", "pin=1111"]).succeeded();
     assert_eq!(scene.writes(), ["POST /ship/Elm note=fragile&pin=9274", "POST /ship/Elm note=heavy&pin=1111"]);
 }
+
+#[test]
+fn no_key_loses_its_shift_and_no_entry_is_overtaken_once_it_was_taken() {
+    let scene = Scene::new();
+    let key = |key| json!({"type": "keyDown", "key": key});
+    let change = |value| json!({"type": "change", "value": value, "selectors": [["#tags"]]});
+    let shifted = [change("plum"), key("Shift"), key("Enter")];
+    scene.compile(&flow("/p", &shifted), &[]).refused("key");
+
+    let tools = |steps: &[Value]| {
+        scene.compile(&flow("/p", steps), &[]).succeeded();
+        let workflow: Value = serde_json::from_str(&scene.read("t.webbrain-workflow.json")).unwrap();
+        workflow["steps"].as_array().unwrap().iter().map(|step| step["tool"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(tools(&[change("plum"), key("Tab"), change("quince")]), ["type_text", "press_keys", "type_text"]);
+    assert!(!tools(&[&shifted[..], &[change("plum\nquince")]].concat()).contains(&json!("press_keys")));
+}

@@ -180,3 +180,22 @@ fn a_caller_can_compile_list_and_show_but_not_approve() {
         "9"
     );
 }
+
+#[test]
+fn a_tools_name_keeps_to_its_origin_and_the_client_hears_of_an_edit() {
+    let (scene, staging) = (Scene::of(FORM, &[click("Save")]), Site::start().unwrap());
+    let moved = format!("{}={}", scene.site.origin(), staging.origin());
+    let approve_staging = || assert_eq!(scene.wbc(&["approve", FILE, "--yes", "--origin", &moved]).code, 0);
+    approve_staging();
+    scene.wbc(&["approve", FILE, "--yes"]).succeeded();
+    approve_staging();
+    let mut client = Client::start(&scene, &[]);
+    assert!(client.tool("t").unwrap()["description"].as_str().unwrap().contains(staging.origin()));
+    scene.wbc(&["revoke", "3"]).succeeded();
+    client.hear(|message| message["method"] == "notifications/tools/list_changed");
+    assert!(client.tool("t").is_none() && client.tool("t_2").is_some());
+
+    scene.write(FILE, scene.read(FILE).replace(scene.site.origin(), staging.origin()));
+    client.hear(|message| message["method"] == "notifications/tools/list_changed");
+    assert_eq!(client.tool("t_2"), None);
+}

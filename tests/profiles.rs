@@ -150,3 +150,20 @@ fn a_value_comes_from_the_systems_keyring() {
         .refused("no secret \"shop\"");
     assert_eq!(scene.writes(), ["POST /save note=quince"]);
 }
+
+#[test]
+fn a_chat_keeps_each_renewal_of_its_session() {
+    let scene = signed_in_scene();
+    import(&scene);
+    scene.wbc(&["import", "t.webbrain-workflow.json"]).succeeded();
+    let mut chat = scene.with_model(None, &["chat", "--profile", "shop"]);
+    chat.env("WBC_PARAM_NOTE", "a");
+    let mut talk = Talk::start(chat);
+    talk.at("> ", SKIP);
+    for cookie in ["session=second", "session=third"] {
+        scene.site.post("/save", page("").header("set-cookie", cookie));
+        talk.at("> ", "/workflow --run t").sees("with no model");
+    }
+    talk.leave();
+    assert!(scene.read("home/profiles/shop.json").contains("third"));
+}

@@ -130,3 +130,15 @@ fn whichever_entry_the_disk_refuses_no_write_is_repeated() {
         assert_eq!(scene.writes(), BOTH[..writes], "{first_refused}");
     }
 }
+
+#[test]
+fn only_a_credential_may_differ_when_a_run_is_resumed() {
+    let scene = Scene::of("<input aria-label=IBAN><input aria-label=PIN>", &[fill("IBAN"), fill("PIN"), click("Save")]);
+    scene.replay_briefly(&["iban=DE02", "pin=1111"]).ended(3, "target_missing");
+    scene
+        .site
+        .get("/p", page("<input aria-label=IBAN><input aria-label=PIN><button onclick=send('/pay')>Save</button>"));
+    let resume = |iban| scene.wbc(&["resume", "-y", "--param", iban, "--param", "pin=2222"]);
+    resume("iban=FR14").refused("values");
+    resume("iban=DE02").succeeded();
+}

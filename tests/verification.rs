@@ -162,3 +162,23 @@ fn a_form_that_is_loaded_anew_is_filled_again() {
     scene.replay(&["note=x"]).succeeded();
     assert_eq!(scene.writes(), ["POST /p note=x"]);
 }
+
+#[test]
+fn a_double_click_too_checks_the_values_that_it_sends() {
+    let body = FORM.replace("<button", "<input aria-label=B oninput=\"note.value='other'\"><button");
+    let scene = Scene::of(&body, &[fill("Note"), fill("B"), with(click("Save"), json!({"tool": "double_click"}))]);
+    scene.replay_briefly(&["note=one", "b=two"]).ended(3, "value_not_held");
+    assert!(scene.writes().is_empty());
+}
+
+#[test]
+fn an_optional_link_after_a_write_is_looked_for_before_it_is_skipped() {
+    let scene = Scene::new();
+    let link = json!({"target": {"role": "link"}, "optional": true, "expected": {"page": scene.scope("/q")}});
+    scene.workflow(&[click("Save"), with(click("Go on"), link), click("Send")]);
+    scene.site.get("/p", page("<form method=post><button>Save</button></form>"));
+    scene.site.post("/p", page("<a href=/q>Go on</a>"));
+    scene.site.get("/q", page("<button onclick=send('/sent')>Send</button>"));
+    scene.replay(&[]).succeeded();
+    assert_eq!(scene.writes(), ["POST /p", "POST /sent"]);
+}

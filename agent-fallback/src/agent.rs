@@ -80,7 +80,7 @@ impl Agent {
                 }
             }
         }
-        let mut news = situation.feedback.clone().unwrap_or_default();
+        let mut news = situation.feedback.as_deref().map(prompt::untrusted).unwrap_or_default();
         let mut page = prompt::outline(situation, 1, None);
         loop {
             if self.turns.is_empty() {

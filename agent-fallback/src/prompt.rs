@@ -69,7 +69,11 @@ pub(crate) fn choice(situation: &Situation, failure: &Failure) -> String {
     let page =
         format!("{}\n{}candidates:\n{}", situation.address, lines(headings).concat(), lines(&failure.near).concat());
     let next = failure.remaining.get(1).map(|step| format!("The step after it: {step}\n")).unwrap_or_default();
-    format!("Failed step: {}\nReason: {}\n{next}{}", failure.remaining[0], failure.reason, untrusted(&page))
+    format!(
+        "Failed step: {}\n{next}{}",
+        failure.remaining[0],
+        untrusted(&format!("Reason: {}\n{page}", failure.reason))
+    )
 }
 
 /// The first message of the loop. `task` has been masked.
@@ -83,7 +87,8 @@ pub(crate) fn briefing(situation: &Situation, task: Option<&str>) -> String {
     let scope = failure.scope.as_ref().map(|scope| format!("It belongs on: {scope}\n")).unwrap_or_default();
     format!(
         "Failed step: {}\nReason: {}\n{scope}Later steps:\n{later}Parameters: {parameters}",
-        failure.remaining[0], failure.reason
+        failure.remaining[0],
+        untrusted(&failure.reason)
     )
 }
 

@@ -23,8 +23,8 @@ pub struct Chat<'a> {
     pub(crate) conversation: RefCell<Conversation>,
     /// The values of the workflows that have run here. They are never stored.
     pub(crate) hidden: RefCell<Values>,
-    /// The trace of the last turn that acted, if it succeeded. It is kept here whether or not traces are stored.
-    pub(crate) latest_task: RefCell<Option<Value>>,
+    /// Once a turn has acted: the last such one's trace, if it succeeded. It is kept here whether or not traces are stored.
+    pub(crate) latest_task: RefCell<Option<Option<Value>>>,
     /// For the tab that was in use when the current message came.
     pub(crate) camera: RefCell<Option<Camera>>,
     pub(crate) video: RefCell<Option<Video>>,

@@ -72,7 +72,7 @@ impl<'a> Questions<'a> {
 
     pub async fn confirm(&self, question: &str) -> Option<bool> {
         let answer = self.ask_for(&format!("{question} [y/N] "), true).await?;
-        Some(["y", "yes"].contains(&&*answer.trim().to_lowercase()))
+        Some(wbc_engine::words::is_yes(&answer))
     }
 
     /// Says whether a question was waiting for it.

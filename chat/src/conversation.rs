@@ -143,7 +143,7 @@ impl Home<'_> {
         self.take_conversation(id)?;
         self.database.execute("DELETE FROM traces WHERE conversation = ?", [id])?;
         self.database.execute("DELETE FROM conversations WHERE id = ?", [id])?;
-        self.database.purge()
+        crate::database::purge(&self.database)
     }
 
     /// Two processes in one conversation would overwrite each other's messages.

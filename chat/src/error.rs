@@ -62,8 +62,8 @@ pub enum ChatError {
     Page(#[from] RecordError),
     #[error(transparent)]
     Store(#[from] StoreError),
-    #[error("cannot use chat.sqlite: {0}")]
-    Database(#[from] rusqlite::Error),
+    #[error("the traces cannot be written as Markdown: {0}")]
+    Export(#[from] wbc_compiler::export::ExportError),
 }
 
 impl ChatError {

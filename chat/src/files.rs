@@ -7,18 +7,15 @@ use std::path::{Path, PathBuf};
 use crate::ChatError;
 use crate::error::Result;
 
-pub(crate) fn failed(path: &Path) -> impl FnOnce(io::Error) -> ChatError {
+fn failed(path: &Path) -> impl FnOnce(io::Error) -> ChatError {
     move |source| ChatError::File { path: path.to_owned(), source }
 }
 
 /// In the current folder: `<stem><ending>`, or else with `-2`, `-3` and so on after the stem.
 pub(crate) fn create(stem: &str, ending: &str) -> Result<(PathBuf, File)> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let numbers = std::iter::once(String::new()).chain((2..).map(|number| format!("-{number}")));
     for path in numbers.map(|number| PathBuf::from(format!("{stem}{number}{ending}"))) {
-        match options.write(true).create_new(true).open(&path) {
+        match wbc_engine::private_file().write(true).create_new(true).open(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             opened => return Ok((path.clone(), opened.map_err(failed(&path))?)),
         }

@@ -8,7 +8,6 @@ use wbc_engine::{Consent, Engine, Job, Profile, Settings, Start, Values};
 
 use crate::Console;
 use crate::console::Questions;
-use crate::database::Database;
 use crate::error::Result;
 
 pub struct Options {
@@ -22,7 +21,7 @@ pub struct Home<'a> {
     pub(crate) engine: &'a Engine,
     pub(crate) console: &'a dyn Console,
     pub(crate) questions: Questions<'a>,
-    pub(crate) database: Database,
+    pub(crate) database: wbc_engine::Database,
     pub(crate) options: Options,
     /// Wakes the scheduler.
     pub(crate) jobs_changed: tokio::sync::Notify,
@@ -30,7 +29,7 @@ pub struct Home<'a> {
 
 impl<'a> Home<'a> {
     pub fn open(engine: &'a Engine, console: &'a dyn Console, options: Options) -> Result<Self> {
-        let database = Database::open(engine.store().home())?;
+        let database = crate::database::open(engine.store().home())?;
         Ok(Self {
             engine,
             console,

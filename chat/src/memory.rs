@@ -81,7 +81,7 @@ impl Home<'_> {
             records.remove(index);
             Ok(())
         })?;
-        self.database.purge()
+        crate::database::purge(&self.database)
     }
 
     fn change_memory<T>(&self, change: impl FnOnce(&mut Vec<Value>) -> Result<T>) -> Result<T> {

@@ -10,8 +10,6 @@ use crate::Home;
 use crate::error::Result;
 use crate::settings::{ASKS_FIRST, GRANTS, JOBS_ASK_FIRST, Settings};
 
-const MOST_FIELDS_SHOWN: usize = 12;
-
 #[derive(PartialEq)]
 pub(crate) struct Grant<'a> {
     pub capability: &'a str,
@@ -78,11 +76,7 @@ impl<'a> Gatekeeper<'a> {
                 format!("The workflow starts on one record's page. Use the open one, {page}?")
             }
             _ if skips => return Ok(Some(true)),
-            Question::Submit { host, step, fields } => {
-                let entered: String =
-                    fields.iter().take(MOST_FIELDS_SHOWN).map(|field| format!("  done: {field}\n")).collect();
-                format!("A form is about to go to {host}.\n{entered}  next: {step}\nSubmit it?")
-            }
+            Question::Submit { host, step, fields } => wbc_engine::words::before_submit(host, step, fields),
             Question::Script { host, code } => format!("  {}\nRun this script on {host}?", code.replace('\n', "\n  ")),
             Question::Dialog { message } => format!("The page asks \"{message}\". Accept?"),
             Question::Chosen { .. } | Question::Step { .. } => format!("Allow this: {question}?"),

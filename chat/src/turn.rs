@@ -1,6 +1,7 @@
 //! A prompt from its sending to its answer, and a saved workflow from its values to its result.
 
 use wbc_compiler::Workflow;
+use wbc_engine::words::{count, prompt_for};
 use wbc_engine::{Nobody, RunResult, Session, Start, Status, ValueError};
 
 use crate::agent::{Agent, Audience, Offer, Outcome};
@@ -37,9 +38,9 @@ impl<'a> Chat<'a> {
             conversation.transcript.extend(why.map(Said::System));
         })?;
         let (has_acted, outcome) = (agent.has_acted, agent.outcome);
-        let run = agent.finish(if ended.is_ok() { "done" } else { "error" })?;
+        let run = agent.finish(if ended.is_ok() { "done" } else { "error" }, &self.hidden.borrow())?;
         if has_acted {
-            self.latest_task.replace((ended.is_ok() && outcome == Some(Outcome::Success)).then_some(run));
+            self.latest_task.replace(Some((ended.is_ok() && outcome == Some(Outcome::Success)).then_some(run)));
         }
         match ended.map(|()| outcome)? {
             Some(Outcome::Partial) => {
@@ -132,7 +133,7 @@ impl<'a> Chat<'a> {
             (console.values(&workflow, &typed, &[]), console.is_interactive())
         {
             for parameter in workflow.parameters.iter().filter(|parameter| ids.contains(&parameter.id)) {
-                let question = format!("{} ({}): ", parameter.label.trim_end_matches(':'), parameter.id);
+                let question = prompt_for(parameter);
                 let answer = if parameter.sensitive {
                     console.secret(&question).await
                 } else {
@@ -161,8 +162,8 @@ impl<'a> Chat<'a> {
         }
         (!outputs.is_empty()).then(|| console.show(&outputs));
         console.note(&format!(
-            "\"{name}\" completed: {} steps in {:.0} ms, with no model.",
-            result.steps.len(),
+            "\"{name}\" completed: {} in {:.0} ms, with no model.",
+            count(result.steps.len(), "step"),
             result.timings.steps_ms
         ));
         Ok(format!("\"{name}\" {news}"))

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use wbc_compiler::Workflow;
 use wbc_compiler::scope::web_url;
+use wbc_engine::words::count;
 use wbc_engine::{Code, Start, ValueError, Values};
 
 use super::BatchArgs;
 use crate::failure::Failure;
-use crate::listing::count;
 use crate::params::{self, Given, Texts};
 use crate::rows::{self, Field, Format, Header, Row, Table};
 use crate::terminal::say;
@@ -114,13 +114,17 @@ impl<'a> Input<'a> {
         self.given.codes.clone()
     }
 
+    pub fn start_url(&self) -> Option<&url::Url> {
+        if let Some(Start::At(url)) = &self.start { Some(url) } else { None }
+    }
+
     /// The server that the rows go to, and the record if they all go to one.
     pub fn site(&self) -> String {
         let scope = &self.workflow.start.scope;
         let server =
             scope.origin.as_str().split_once("://").map_or("", |(_, server)| server).trim_start_matches("www.");
-        match &self.start {
-            Some(Start::At(url)) if scope.has_record() => format!("{server}{}", url.path().trim_end_matches('/')),
+        match self.start_url() {
+            Some(url) if scope.has_record() => format!("{server}{}", url.path().trim_end_matches('/')),
             _ => server.to_owned(),
         }
     }
@@ -165,7 +169,7 @@ impl<'a> Input<'a> {
     fn check(&self) -> Result<(), String> {
         let (mut problems, mut first_with_key) = (Vec::new(), HashMap::new());
         for row in self.rows() {
-            let key: Vec<&str> = self.cells(row, &self.key).map(|(_, cell)| cell).collect();
+            let key: Vec<String> = self.cells(row, &self.key).map(|(_, cell)| wbc_engine::comparable(cell)).collect();
             let has_no_key = key.iter().all(|cell| cell.is_empty());
             let twin = *first_with_key.entry(key).or_insert(row);
             let problem = match self.prepare(row) {

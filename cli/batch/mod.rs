@@ -11,13 +11,14 @@ use std::time::Duration;
 use clap::Args;
 use wbc_compiler::Workflow;
 use wbc_engine::help::Help;
+use wbc_engine::words::count;
 use wbc_engine::{Batch, BatchPlan, Consent, Engine, LedgerError, Screenshots, Standing, Store};
 
 pub use self::input::Input;
 use self::results::Results;
 use crate::args::{PlacedWorkflowArgs, RunArgs};
 use crate::failure::Failure;
-use crate::listing::{count, shell_word};
+use crate::listing::shell_word;
 use crate::terminal::{self, say};
 use crate::workflows::{self, Located, origins_of};
 use crate::{files, jobs, params, report, runtime};
@@ -120,6 +121,7 @@ fn plan(store: &Store, located: &Located, input: &Input<'_>, args: &BatchArgs) -
         workflow: &located.workflow,
         place: &located.place,
         site: &input.site(),
+        start: input.start_url(),
         task: args.task.as_deref(),
         columns: input.columns(),
         key: &input.key,
@@ -132,7 +134,9 @@ fn plan(store: &Store, located: &Located, input: &Input<'_>, args: &BatchArgs) -
             LedgerError::OtherKey { .. } => format!("put that file back from a backup; {anew}"),
             LedgerError::ColumnGone { .. } => format!("keep that column in the file, as it was; {anew}"),
             LedgerError::NewKey { .. } => format!("run the earlier file, unedited, once with this --key; {anew}"),
-            LedgerError::UnclearTask { task } => format!("to skip them, add --task {}; {anew}", shell_word(task)),
+            LedgerError::UnclearTask { task } | LedgerError::OtherStart { task } => {
+                format!("to skip them, add --task {}; {anew}", shell_word(task))
+            }
         };
         Failure::usage(error).hint(hint)
     })

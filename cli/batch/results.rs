@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use wbc_compiler::Workflow;
+use wbc_engine::words::count;
 use wbc_engine::{Output, RunResult, Standing, Status, Store};
 
 use super::BatchArgs;
@@ -15,7 +16,6 @@ use super::runner::Halt;
 use crate::failure::{Failure, exit_code};
 use crate::files::{self, cannot_write};
 use crate::heal;
-use crate::listing::count;
 use crate::report::{self, Account};
 use crate::terminal::{print_data, say};
 use crate::workflows::Located;

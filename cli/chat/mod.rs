@@ -9,12 +9,13 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::json;
 use wbc_chat::{Chat, ChatError, Home, Listed, Opening, Options, Until};
+use wbc_engine::words::local_time;
 use wbc_engine::{BrowserChoice, Engine};
 
 use self::console::Terminal;
 use crate::args::{BrowserArgs, DOWNLOADS};
 use crate::failure::{Failure, exit_code};
-use crate::listing::{Listing, local_time};
+use crate::listing::Listing;
 use crate::terminal::{self, say};
 use crate::{record, runtime};
 
@@ -112,10 +113,13 @@ fn at_home(
 
 impl From<ChatError> for Failure {
     fn from(error: ChatError) -> Self {
-        use ChatError::{Browser, Database, Model, NotDone, Page, Store, Transcription, Video};
-        match &error {
-            NotDone(_, status) => Self::of_run(&error, exit_code(*status)),
-            Browser(_) | Page(_) | Store(_) | Database(_) | Model(_) | Video(_) | Transcription(_) => {
+        use ChatError::{Browser, Export, Held, Library, Model, NotDone, Page, Profile, Store, Transcription, Video};
+        match error {
+            NotDone(_, status) => Self::of_run(&error, exit_code(status)),
+            Library(error) => error.into(),
+            Held(error) => error.into(),
+            Profile(error) => error.into(),
+            Browser(_) | Page(_) | Store(_) | Export(_) | Model(_) | Video(_) | Transcription(_) => {
                 Self::environment(error)
             }
             _ => Self::usage(error),

@@ -77,8 +77,10 @@ fn list(store: &Store, offers: &[Offer]) -> Result<String, Failure> {
 }
 
 fn show(store: &Store, offers: &[Offer], name: &str) -> Result<String, Failure> {
-    let offered = offers::standing(offers, store)
-        .find(|offer| [&offer.name, &offer.workflow().name, &offer.workflow().id].iter().any(|known| *known == name));
+    let offered = offers.iter().find(|offer| {
+        [&offer.name, &offer.workflow().name, &offer.workflow().id].iter().any(|known| *known == name)
+            && offer.stands(store)
+    });
     Ok(inspect::describe(&offered.map_or_else(
         || store.revision(name, None).map(|saved| saved.workflow),
         |offer| Ok(offer.workflow().clone()),

@@ -80,17 +80,18 @@ impl Server {
         Ok(offers::standing(&self.offers.now(store)?, store).map(offers::Offer::tool).chain(library::tools()).collect())
     }
 
-    /// Starts the browser ahead of the first call, and says when approvals have changed.
+    /// Starts the browser ahead of the first call, and says when the tools may have changed.
     async fn keep_ready(&self, peer: Peer<RoleServer>) -> Result<(), Failure> {
-        let approved = || self.engine.store().approval_ids().unwrap_or_default();
-        let mut known = approved();
-        if !known.is_empty() {
+        let store = self.engine.store();
+        let stamp = || self.offers.now(store).ok().map(|offers| offers::stamp(&offers, store));
+        let mut known = stamp();
+        if self.offers.now(store).is_ok_and(|offers| !offers.is_empty()) {
             // The first call will say why, if it cannot start.
             let _ = self.engine.start_browser().await;
         }
         loop {
             tokio::time::sleep(LOOK_EVERY).await;
-            if std::mem::replace(&mut known, approved()) != known {
+            if std::mem::replace(&mut known, stamp()) != known {
                 let _ = peer.notify_tool_list_changed().await;
             }
         }

@@ -4,10 +4,9 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
 
-use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use rmcp::model::{JsonObject, Tool, ToolAnnotations, object};
 use serde_json::{Value, json};
 use wbc_compiler::Workflow;
-use wbc_compiler::words::Words;
 use wbc_compiler::workflow::{Action, Parameter, ParameterKind};
 use wbc_engine::{Approval, Store};
 
@@ -17,8 +16,6 @@ use crate::workflows::{self, origins_of};
 
 /// The argument that names the record, for a workflow that starts on one.
 pub const START_URL: &str = "start_url";
-/// Clients allow 64 characters, and put the server's name in front.
-const LONGEST_NAME: usize = 44;
 const MOST_STEPS_SHOWN: usize = 12;
 
 pub struct Offer {
@@ -40,30 +37,25 @@ impl Known {
     }
 }
 
-/// By name, whether or not they still stand. A name never passes to another workflow while its approval lasts.
+/// Whether or not they still stand.
 fn named(store: &Store) -> Result<Vec<Offer>, Failure> {
-    let mut offers: Vec<Offer> = Vec::new();
-    let mut taken: std::collections::HashSet<String> =
-        library::tools().iter().map(|tool| tool.name.to_string()).collect();
-    for approval in store.approvals_at(None)? {
-        let words = Words::of(&approval.workflow.name).as_slice().join("_");
-        let plain: String =
-            words.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_').take(LONGEST_NAME).collect();
-        let mut name = Some(plain.trim_matches('_')).filter(|name| !name.is_empty()).unwrap_or("workflow").to_owned();
-        while !taken.insert(name.clone()) {
-            name = format!("{name}_{}", approval.id);
-        }
-        offers.push(Offer { name, approval });
-    }
-    Ok(offers)
+    let own = library::tools();
+    let offer = |approval: Approval| {
+        // No approval's own name ends with an underscore.
+        let is_taken = own.iter().any(|tool| tool.name == approval.tool);
+        Offer { name: format!("{}{}", approval.tool, if is_taken { "_" } else { "" }), approval }
+    };
+    Ok(store.approvals_at(None)?.into_iter().map(offer).collect())
+}
+
+/// Differs from the last one whenever a tool may have come or gone.
+pub fn stamp(offers: &[Offer], store: &Store) -> impl PartialEq + use<> {
+    let edited = |offer: &Offer| Path::new(&offer.approval.place).metadata().and_then(|file| file.modified()).ok();
+    (Vec::from_iter(offers.iter().map(|offer| (offer.approval.id, edited(offer)))), store.library_size().ok())
 }
 
 pub fn standing<'a>(offers: &'a [Offer], store: &Store) -> impl Iterator<Item = &'a Offer> {
     offers.iter().filter(|offer| offer.stands(store))
-}
-
-fn object(value: Value) -> JsonObject {
-    if let Value::Object(fields) = value { fields } else { JsonObject::new() }
 }
 
 /// An object with these properties and no others.
@@ -86,27 +78,17 @@ impl Offer {
 
     /// Whether the file or the library still has what was approved. An approval may be for other origins.
     pub fn stands(&self, store: &Store) -> bool {
-        let Approval { place, workflow: approved, .. } = &self.approval;
+        let place = &self.approval.place;
         let current = match Path::new(place).is_absolute() {
             true => workflows::read_file(Path::new(place)).ok().map(|file| file.workflow),
             false => store.revision(place, None).ok().map(|revision| revision.workflow),
         };
-        let on_one_origin = |mut workflow: Workflow| {
-            workflow.replace_origins(
-                &workflow
-                    .origins()
-                    .into_iter()
-                    .map(|origin| (origin, approved.start.scope.origin.clone()))
-                    .collect::<Vec<_>>(),
-            );
-            workflow
-        };
-        current.is_some_and(|current| current == *approved || on_one_origin(current) == on_one_origin(approved.clone()))
+        current.is_some_and(|current| self.approval.is_of(&current))
     }
 
     /// Unless the recording has shown that a click or a key sends nothing, it counts as a write.
     pub fn only_reads(&self) -> bool {
-        self.workflow().steps.iter().all(|step| !step.is_consequential() && step.expected.writes.is_empty())
+        self.workflow().steps.iter().all(|step| !step.is_consequential())
     }
 
     pub fn asks_for_start(&self) -> bool {

@@ -8,11 +8,11 @@ use minijinja::value::Serde;
 use serde_json::{Value, json};
 use wbc_compiler::Workflow;
 use wbc_compiler::workflow::Step;
+use wbc_engine::words::local_time;
 use wbc_engine::{RunResult, StepResult};
 
 use super::Account;
-use crate::listing::local_time;
-use crate::runs::what_next;
+use crate::advice::what_next;
 use crate::workflows::origins_of;
 
 pub(super) fn render(workflow: &Workflow, accounts: &[Account]) -> String {

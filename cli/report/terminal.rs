@@ -1,10 +1,10 @@
 //! One run, told on standard error.
 
 use wbc_compiler::Workflow;
+use wbc_engine::words::count;
 use wbc_engine::{RunResult, StepStatus};
 
-use crate::listing::count;
-use crate::runs::what_next;
+use crate::advice::what_next;
 use crate::terminal::say;
 
 pub fn tell(workflow: &Workflow, result: &RunResult) {

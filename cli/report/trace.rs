@@ -14,7 +14,7 @@ pub(super) fn render(workflow: &Workflow, accounts: &[Account]) -> String {
         _ => json!({"session": {"sessionId": format!("batch_{}", workflow.id)}, "runs": runs.collect::<Value>()}),
     };
     file["schema"] = json!(SCHEMA);
-    file["exportedAt"] = json!(jiff::Timestamp::now().as_millisecond());
+    file["exportedAt"] = json!(wbc_engine::unix_ms());
     format!("{file:#}\n")
 }
 

@@ -74,7 +74,7 @@ pub struct Format<'a> {
     pub sheet: Option<&'a str>,
 }
 
-#[derive(Debug, PartialEq)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
 pub struct Row {
     /// As a spreadsheet program numbers it.
     pub number: u64,

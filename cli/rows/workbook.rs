@@ -2,13 +2,17 @@
 
 use std::collections::HashSet;
 use std::io::Cursor;
+use std::sync::LazyLock;
 
 use calamine::{DataRef, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use regex::Regex;
 
 use super::{Field, Grid, MAX_COLUMNS, Row, RowsError, UNCALCULATED, header};
 
 /// A spreadsheet keeps 15 digits of a number, and puts zeros for the rest.
 const LEAST_ROUNDED: f64 = 1e15;
+/// Text in a number's format.
+static LITERAL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""[^"]*"|\\."#).expect("a valid pattern"));
 
 impl From<XlsxError> for RowsError {
     fn from(error: XlsxError) -> Self {
@@ -108,11 +112,15 @@ pub(super) fn number(value: f64, format: &str) -> String {
     }
     let digits = |value: f64| format!("{value:.14e}").parse::<f64>().unwrap_or(value).to_string();
     let (typed, sign) = if format.ends_with('%') { (digits(value * 100.0), "%") } else { (digits(value), "") };
-    let (whole, decimals) = format.trim_end_matches('%').split_once('.').unwrap_or((format.trim_end_matches('%'), ""));
-    let is_plain =
-        whole.contains('0') && !format.contains([',', ';', '[', '$', '€', '£', '¥', 'E', 'e', '?', '_', '*']);
-    let rounds = typed.split_once('.').is_some_and(|(_, typed)| typed.len() > decimals.len());
-    let shown = (is_plain && !rounds).then(|| ssfmt::format_default(value, format).ok()).flatten();
+    let bare = LITERAL.replace_all(format, "");
+    let (whole, decimals) = bare.split_once('.').unwrap_or((&bare, ""));
+    let is_plain = whole.contains('0') && !bare.contains([',', ';', '[', '$', '€', '£', '¥', 'E', 'e', '?', '_', '*']);
+    let rounds = typed.split_once('.').is_some_and(|(_, typed)| typed.len() > decimals.matches(['0', '#']).count());
+    // Text belongs to a code. Beside an amount it is a unit.
+    let is_code = decimals.is_empty() && (whole.contains("00") || !format.contains([' ', '$', '€', '£', '¥']));
+    let shown = (is_plain && !rounds)
+        .then(|| ssfmt::format_default(value, if is_code { format } else { bare.trim() }).ok())
+        .flatten();
     shown.unwrap_or(typed + sign)
 }
 

@@ -39,8 +39,8 @@ impl TemporalArgs {
 
     async fn connect(&self) -> Result<Client, Failure> {
         let address = self.address()?;
-        let failed = |error: &dyn std::error::Error| {
-            let cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+        let failed = |error: &(dyn std::error::Error + 'static)| {
+            let cause = wbc_agent::model::root_cause(error);
             Failure::environment(format_args!("cannot reach Temporal at {address}: {cause}"))
         };
         let options = ConnectionOptions::new(address.clone())

@@ -39,8 +39,8 @@ enum Edge {
 /// Where in an action a value ends up.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Place {
-    Field,
-    Url,
+    /// In a field or an address.
+    Entry,
     /// In the target's name or address.
     Target,
     Row,
@@ -260,7 +260,7 @@ impl Action {
     /// Whether it fills a field and does no more.
     pub fn only_fills(&self) -> bool {
         matches!(self.intent, Intent::Type { submit: false, .. })
-            || matches!(&self.intent, Intent::Ready(action) if action.typed().is_some() && !matches!(action, workflow::Action::SetField { submit: true, .. }))
+            || matches!(&self.intent, Intent::Ready(action) if action.only_fills())
     }
 }
 

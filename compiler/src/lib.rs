@@ -58,7 +58,7 @@ pub struct Compiled {
     pub workflow: Workflow,
     /// What each parameter was in the recording, where the recording says.
     pub values: Vec<(String, Option<SecretString>)>,
-    /// What the user should know, such as which calls only read and so became no step.
+    /// What the user should know, such as which failed calls became no step.
     pub notes: Vec<Note>,
     /// The page that the recording started on, with its query.
     pub start_url: Option<url::Url>,

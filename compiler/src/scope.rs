@@ -57,6 +57,15 @@ pub fn web_url(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
+pub fn has_trailing_slash(url: &Url) -> bool {
+    url.path().len() > 1 && url.path().ends_with('/')
+}
+
+/// The domain that the host's owner has registered, such as `shop.co.uk`; or else the whole host.
+pub fn site_of(url: &Url) -> &str {
+    url.domain().and_then(psl::domain_str).or(url.host_str()).unwrap_or_default()
+}
+
 /// The address without credentials, query and fragment.
 pub fn safe_url(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path())

@@ -23,6 +23,15 @@ pub fn clean(text: &str, limit: usize) -> String {
     cleaned
 }
 
+pub fn workflow_name(text: &str) -> String {
+    clean(text, 80)
+}
+
+/// A field's `autocomplete` tokens, unless they say nothing of its purpose.
+pub(crate) fn autocomplete(text: &str) -> Option<String> {
+    field(text).filter(|tokens| tokens != "off" && tokens != "on")
+}
+
 /// A target's field: `None` if it is empty or looks like a ref.
 pub fn field(text: &str) -> Option<String> {
     Some(clean(text, FIELD_LENGTH)).filter(|text| !text.is_empty() && !is_ref(text))

@@ -159,3 +159,17 @@ fn a_watch_has_its_own_tab_with_the_chats_sign_in() {
             && !asked[3].text().contains("strayed")
     );
 }
+
+#[test]
+fn a_job_whose_page_wrote_unforeseen_is_not_run_again() {
+    let scene = Scene::of(
+        "<input aria-label=Note oninput=\"setTimeout(send, 300, '/draft')\">",
+        &[fill("Note"), click("Save")],
+    );
+    scene.wbc(&["import", "t.webbrain-workflow.json"]).succeeded();
+    scene.wbc(&["approve", "t", "--yes"]).succeeded();
+    schedule_workflow(&scene, "--in 0 --every 1m").succeeded();
+    Ran::from(daemon(&scene).arg("--once").output().unwrap()).exited(4, "needs user input");
+    tick(&scene, None).succeeded();
+    assert_eq!(scene.writes(), ["POST /draft"]);
+}

@@ -82,7 +82,7 @@ fn a_piped_line_is_no_answer_and_a_refusal_holds_for_the_turn() {
         .at("Submit it?", "")
         .sees("only the typing was done")
         .sees("only a part");
-    talk.at("act> ", "/workflow --save n").sees("no turn").leave();
+    talk.at("act> ", "/workflow --save n").sees("did not end in success").leave();
     assert_eq!(scene.writes(), [""; 0]);
 }
 
@@ -228,4 +228,20 @@ fn a_person_teaches_a_workflow_which_is_exported_deleted_and_imported() {
     );
     scene.commands(&["/workflow --run Jot", "a line"]).refused("no value for note");
     assert_eq!(scene.writes(), ["POST /save note=shown", "POST /save note=piped"]);
+}
+
+#[test]
+fn a_stored_trace_hides_a_workflows_value_and_does_not_stand_in_for_a_failed_turn() {
+    let scene = Scene::of(
+        "<form><input name=note aria-label=Note><button>Save</button></form>",
+        &[fill("Note"), click("Save")],
+    );
+    scene.wbc(&["import", "t.webbrain-workflow.json"]).succeeded();
+    let model = model([&saving("one")[..], &[type_note("two"), done("failed")]].concat());
+    let mut talk = Talk::on_page(&scene, &model);
+    talk.at("ask> ", "/traces --on").sees("stored").at("ask> ", SKIP);
+    talk.at("> ", "/workflow --run t").at("(note): ", VALUE).sees("with no model");
+    talk.at("> ", "/act Save one").sees("It ended in success.").at("> ", "Type two").sees("it failed");
+    talk.at("> ", "/workflow --save n").sees("did not end in success").leave();
+    assert_free_of(&scene.contents("home"), VALUE);
 }

@@ -14,7 +14,7 @@ use genai::chat::{ChatRequest, Tool};
 use serde_json::json;
 use wbc_agent::model::Model;
 use wbc_agent::prompt::{self, untrusted};
-use wbc_compiler::scope::Scope;
+use wbc_compiler::scope::Origin;
 use wbc_engine::help::{Advice, Help, Liberty, Permit, Situation};
 use wbc_engine::{Helper, RunResult, Session, Sight, Start, Values};
 
@@ -51,6 +51,8 @@ pub(crate) struct Agent<'a> {
     audience: Audience,
     model: Model,
     provider: Provider,
+    /// The workflows that it may offer.
+    library: Vec<wbc_engine::Revision>,
     /// Lower than the conversation's once something is in doubt.
     pub mode: Mode,
     steps_left: u32,
@@ -89,6 +91,7 @@ impl<'a> Agent<'a> {
             model: Model::new(provider.config.clone()),
             trace: Trace::new(request, mode, provider.config.name()),
             provider,
+            library: if mode == Mode::Ask { Vec::new() } else { home.engine.store().library()? },
             mode,
             steps_left: settings.most_steps(),
             queue,
@@ -114,8 +117,8 @@ impl<'a> Agent<'a> {
     ) -> Result<RunResult> {
         let page = if let Start::At(url) = &start { Some(url.clone()) } else { session.address() };
         let site =
-            page.or_else(|| "http://localhost".parse().ok()).as_ref().and_then(Scope::of).expect("a web address");
-        let mut workflow = wbc_engine::task_workflow(Scope { path_family: "/".to_owned(), ..site }, Vec::new());
+            page.or_else(|| "http://localhost".parse().ok()).as_ref().and_then(Origin::of).expect("a web address");
+        let mut workflow = wbc_engine::task_workflow(site);
         // A person's tab stays open, so nothing is lost if its page has unsaved changes.
         workflow.always_warns_on_close = self.is_for_person();
         let mut job = self.home.job(workflow, hidden, start)?;
@@ -145,15 +148,16 @@ impl<'a> Agent<'a> {
         self.outcome = None;
     }
 
-    /// Stores the turn's trace if that is wanted, and gives it.
-    pub fn finish(self, status: &str) -> Result<serde_json::Value> {
+    /// Stores the turn's trace if that is wanted, without the `hidden` values, and gives it whole.
+    pub fn finish(self, status: &str, hidden: &Values) -> Result<serde_json::Value> {
         let run = self.trace.finish(status, &self.answer, self.outcome);
         if let Some(id) =
             self.conversation.borrow().id.filter(|_| self.home.settings().is_ok_and(|settings| settings.is_on(TRACING)))
         {
-            self.home
-                .database
-                .insert("INSERT INTO traces (conversation, json) VALUES (?, ?)", (id, run.to_string()))?;
+            self.home.database.insert(
+                "INSERT INTO traces (conversation, json) VALUES (?, ?)",
+                (id, trace::masked(run.clone(), hidden).to_string()),
+            )?;
         }
         Ok(run)
     }
@@ -267,7 +271,7 @@ impl<'a> Agent<'a> {
             .checked_sub(1)
             .ok_or(ChatError::NotNow("the turn has used up its steps (the setting maxAgentSteps)"))?;
         let (home, shows) = (self.home, self.is_for_person());
-        let rules = request::rules(home, &home.settings()?, &self.conversation.borrow(), self.mode, situation)?;
+        let rules = request::rules(&self.library, &home.settings()?, &self.conversation.borrow(), self.mode, situation);
         let beeps = matches!(self.audience, Audience::Job { alerts: Some(_) });
         let (tools, page) = (tools::offered(self.mode, !shows, beeps), request::page(situation, 1, None));
         let other_bytes = rules.len() + page.len() + tools.iter().map(Tool::size).sum::<usize>();

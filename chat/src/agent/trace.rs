@@ -2,10 +2,13 @@
 
 use serde_json::{Value, json};
 use wbc_compiler::json::Loose;
-use wbc_engine::unix_ms;
+use wbc_engine::{Values, unix_ms};
 
 use super::Outcome;
 use crate::conversation::{Call, Mode};
+
+/// Their texts are the format's, not the page's.
+const OWN_KEYS: &[&str] = &["runId", "kind", "status", "mode", "outcome"];
 
 pub(crate) struct Trace {
     run: Value,
@@ -71,6 +74,23 @@ impl Trace {
             (json!(status), json!(answer), json!(unix_ms()));
         json!({"run": self.run, "events": self.events})
     }
+}
+
+/// The recorder sees the page as it is, with whatever a saved workflow has left on it.
+pub(super) fn masked(mut value: Value, hidden: &Values) -> Value {
+    match &mut value {
+        Value::String(text) if hidden.show_in(text) => *text = hidden.mask(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| *item = masked(item.take(), hidden)),
+        Value::Object(fields) => {
+            let is_call = fields.contains_key("args");
+            let is_ours = |key: &str| OWN_KEYS.contains(&key) || (is_call && key == "name");
+            for (_, field) in fields.iter_mut().filter(|(key, _)| !is_ours(key)) {
+                *field = masked(field.take(), hidden);
+            }
+        }
+        _ => {}
+    }
+    value
 }
 
 /// The file for the runs that [`Trace::finish`] gave.

@@ -23,10 +23,7 @@ impl Chat<'_> {
                     "this conversation has no traces; /traces --on stores those of later turns",
                 ))?;
                 let json = trace::bundle(self.conversation.borrow().id.unwrap_or_default(), runs);
-                let as_markdown = || {
-                    export::convert(json.as_bytes(), Format::Markdown)
-                        .map_err(|error| wbc_engine::StoreError::Damaged(error.to_string()))
-                };
+                let as_markdown = || export::convert(json.as_bytes(), Format::Markdown);
                 if line.has("full") { ("traces", ".json", json) } else { ("traces", ".md", as_markdown()?) }
             }
         };
@@ -82,7 +79,7 @@ impl Chat<'_> {
                 if count == 0 && !which.eq_ignore_ascii_case("all") {
                     return Err(ChatError::unknown("trace", which));
                 }
-                database.purge().map(|()| format!("Traces deleted: {count}"))
+                crate::database::purge(database).map(|()| format!("Traces deleted: {count}"))
             }
             _ => {
                 let select = "SELECT id, json ->> '$.run.status', json ->> '$.run.userMessage' FROM traces WHERE conversation = ? ORDER BY id";

@@ -85,7 +85,7 @@ impl Chat<'_> {
                 workflow.name, workflow.start.scope.origin
             );
             match self.home.questions.confirm(&question).await {
-                Some(true) => drop(store.approve(&workflow, &workflow.id)?),
+                Some(true) => drop(store.approve(&workflow, &workflow, &workflow.id)?),
                 Some(false) => return Err(ChatError::Declined),
                 None => return Err(ChatError::NotNow("a scheduled workflow needs `wbc approve` first")),
             }

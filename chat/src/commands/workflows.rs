@@ -13,10 +13,10 @@ fn in_a_line(workflow: &Workflow) -> String {
     let ids: Vec<&str> = workflow.parameters.iter().map(|parameter| parameter.id.as_str()).collect();
     let takes = if ids.is_empty() { String::new() } else { format!(", takes {}", ids.join(", ")) };
     format!(
-        "\"{}\" ({}): {} steps on {}{takes}",
+        "\"{}\" ({}): {} on {}{takes}",
         workflow.name,
         workflow.id,
-        workflow.steps.len(),
+        wbc_engine::words::count(workflow.steps.len(), "step"),
         workflow.start.scope.origin
     )
 }
@@ -27,10 +27,10 @@ impl Chat<'_> {
         let store = self.home.engine.store();
         match flag {
             ("save", name) => {
-                let run = self.latest_task.borrow().clone().map(|run| vec![run]);
+                let run = self.latest_task.borrow().clone().map(Vec::from_iter);
                 let runs = run.map_or_else(|| self.stored_traces(), Ok)?;
                 if runs.is_empty() {
-                    return Err(ChatError::NotNow("no turn since the chat was started has acted and ended in success"));
+                    return Err(ChatError::NotNow("the last turn that acted did not end in success, or there is none"));
                 }
                 self.save_workflow(name, &trace::bundle(0, runs))
             }

@@ -96,8 +96,11 @@ impl fmt::Display for Stored {
             Work::Workflow { name, .. } => format!("the workflow \"{name}\""),
             Work::Watch(watch) => format!("watch: {}", watch.condition),
         };
-        let due =
-            if self.state == State::Pending { format!(" for {}", timing::local(self.due)) } else { String::new() };
+        let due = if self.state == State::Pending {
+            format!(" for {}", wbc_engine::words::local_time(self.due))
+        } else {
+            String::new()
+        };
         let repeat = match &self.job.repeat {
             Repeat::Never => String::new(),
             &Repeat::Every { seconds } => format!(", every {:#}", jiff::SignedDuration::from_secs(seconds as i64)),
@@ -132,8 +135,9 @@ impl Home<'_> {
     }
 
     fn jobs_where(&self, condition: &str) -> Result<Vec<Stored>> {
+        // The plus sign lets the index of open jobs be used.
         let rows = self.database.all(
-            &format!("SELECT id, json, state, due, owner, has_written FROM jobs WHERE {condition} ORDER BY id"),
+            &format!("SELECT id, json, state, due, owner, has_written FROM jobs WHERE {condition} ORDER BY +id"),
             [],
         )?;
         let stored = |(id, json, state, due, owner, has_written): (_, String, String, _, _, _)| {
@@ -209,6 +213,9 @@ impl Home<'_> {
     fn put_job(&self, stored: &Stored) -> Result<()> {
         let Stored { id, job, state, due, owner, has_written } = stored;
         let update = "UPDATE jobs SET json = ?, state = ?, due = ?, owner = ?, has_written = ? WHERE id = ?";
-        self.database.execute(update, (json!(job).to_string(), state.name(), due, owner, has_written, id)).map(drop)
+        Ok(self
+            .database
+            .execute(update, (json!(job).to_string(), state.name(), due, owner, has_written, id))
+            .map(drop)?)
     }
 }

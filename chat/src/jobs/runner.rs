@@ -30,9 +30,7 @@ pub(super) enum Ended {
 fn trouble(result: &RunResult) -> Option<(Ended, String)> {
     let ended = match result.status {
         Status::Completed => return None,
-        Status::Denied | Status::Unconfirmed if result.standing.is_none_or(wbc_engine::Standing::needs_person) => {
-            Ended::NeedsPerson
-        }
+        _ if result.standing.is_none_or(wbc_engine::Standing::needs_person) => Ended::NeedsPerson,
         _ if result.was_interrupted() => Ended::Interrupted,
         Status::Denied => Ended::NeedsPerson,
         _ => Ended::Failed,

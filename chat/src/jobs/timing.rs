@@ -39,11 +39,6 @@ fn unix_ms(moment: &ZonedDateTime) -> u64 {
     moment.timestamp().as_millisecond().try_into().unwrap_or_default()
 }
 
-pub(super) fn local(unix_ms: u64) -> String {
-    let moment = Timestamp::from_millisecond(unix_ms.try_into().unwrap_or_default()).unwrap_or_default();
-    moment.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
-}
-
 /// From the flags `in`, `at`, `every` and `cron`: when it is first due, and how it repeats.
 pub(crate) fn read(flags: &[(&str, &str)], now: &ZonedDateTime) -> Result<(u64, Repeat)> {
     let (mut first, mut repeat) = (None, Repeat::Never);

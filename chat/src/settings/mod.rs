@@ -67,7 +67,6 @@ impl Settings {
     pub fn most_steps(&self) -> u32 {
         match self.number("maxAgentSteps") as u32 {
             0 | 200.. => u32::MAX,
-            1..5 => 130,
             steps => steps,
         }
     }
@@ -109,7 +108,10 @@ impl Home<'_> {
     pub(crate) fn set(&self, key: &str, value: impl Into<Value>) -> Result<()> {
         let value = value.into();
         check_type(key, &value)?;
-        self.database.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, value.to_string())).map(drop)
+        Ok(self
+            .database
+            .execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, value.to_string()))
+            .map(drop)?)
     }
 
     /// For a key and a value that a person has typed.

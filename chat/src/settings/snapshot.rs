@@ -91,6 +91,6 @@ impl Home<'_> {
             self.database.execute("DELETE FROM settings WHERE key NOT GLOB ?", [format!("{OWN_PREFIX}*")])?;
             new.0.into_iter().try_for_each(|(key, value)| self.set(&key, value))
         })?;
-        self.database.purge()
+        crate::database::purge(&self.database)
     }
 }

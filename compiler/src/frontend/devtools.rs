@@ -67,16 +67,20 @@ fn lower(text: &str, by_selectors: bool) -> Result<Ir, CompileError> {
     let is_the_only_action = steps[first + 1..].iter().all(|step| READS.contains(&step.r#type.as_str()));
 
     let mut pages: Vec<PageId> = Vec::new();
-    let (mut held, mut scrolled) = (Vec::new(), false);
+    let (mut held, mut scrolled, mut after_keys) = (Vec::new(), false, 0);
     for (index, step) in steps.iter().enumerate().skip(first + usize::from(!is_the_only_action)) {
         let key = step.fields.text("key").unwrap_or_default();
         match step.r#type.as_str() {
-            "keyDown" if MODIFIERS.contains(&key) => held.push(key),
+            "keyDown" if (MODIFIERS.contains(&key) || key == "Shift") && !held.contains(&key) => held.push(key),
             "keyUp" => held.retain(|down| *down != key),
             "scroll" => scrolled = true,
             _ => {}
         }
-        let Some(intent) = intent(&steps, index, !held.is_empty()) else { continue };
+        if after_keys <= index {
+            after_keys =
+                (index + 1..steps.len()).find(|&next| !steps[next].r#type.starts_with("key")).unwrap_or(steps.len());
+        }
+        let Some(intent) = intent(step, steps.get(after_keys), &held) else { continue };
         let needs_element = !matches!(
             intent,
             Intent::Open { .. }
@@ -131,10 +135,10 @@ fn asserted_page(step: &FlowStep) -> Option<url::Url> {
     step.fields.items("assertedEvents").iter().rev().find_map(|event| web_url(event.text("url")?))
 }
 
-/// `None` for a step that changes nothing.
-fn intent(steps: &[FlowStep], index: usize, with_modifier: bool) -> Option<Intent> {
+/// `None` for a step that changes nothing. `after_keys` is the next step that is no key.
+fn intent(step: &FlowStep, after_keys: Option<&FlowStep>, held: &[&str]) -> Option<Intent> {
     use workflow::Action as Step;
-    let (step, fields) = (&steps[index], &steps[index].fields);
+    let fields = &step.fields;
     let bad = |argument| Intent::Unsupported(Cause::BadArgument(argument));
     Some(match step.r#type.as_str() {
         kind if READS.contains(&kind) => return None,
@@ -158,17 +162,22 @@ fn intent(steps: &[FlowStep], index: usize, with_modifier: bool) -> Option<Inten
             let name = fields.text("key").unwrap_or_default();
             let is_edit = name.chars().count() == 1
                 || ["Backspace", "Delete", "Home", "End", "ArrowLeft", "ArrowRight", "Dead", "Process"].contains(&name);
-            let next = steps[index..].iter().find(|step| !step.r#type.starts_with("key"));
+            let with_modifier = held.iter().any(|key| MODIFIERS.contains(key));
+            let is_shifted = held.contains(&"Shift");
+            let change_follows = after_keys.is_some_and(|next| next.r#type == "change");
+            let breaks_line = is_shifted && name == "Enter";
             let selects_or_copies = with_modifier && ["a", "c"].contains(&name);
             // The change that follows has the field's whole text, however it got there.
             if MODIFIERS.contains(&name)
                 || ["Shift", "CapsLock"].contains(&name)
                 || selects_or_copies
-                || (is_edit && next.is_some_and(|next| next.r#type == "change"))
+                || ((is_edit || breaks_line) && change_follows)
             {
                 return None;
             }
-            let key = Key::named(if name == " " { "Space" } else { name }).filter(|_| !with_modifier);
+            // Going back a field is as good as going on, where the next step names its own.
+            let is_plain = !with_modifier && (!is_shifted || (name == "Tab" && change_follows));
+            let key = Key::named(if name == " " { "Space" } else { name }).filter(|_| is_plain);
             key.map_or(bad("key"), |key| Intent::Ready(Step::PressKeys { key }))
         }
         _ => Intent::Unsupported(Cause::UnknownTool),
@@ -178,12 +187,16 @@ fn intent(steps: &[FlowStep], index: usize, with_modifier: bool) -> Option<Inten
 /// A click into a field, or a change of it, that a change of the same field follows.
 fn is_overtaken(steps: &[FlowStep], index: usize) -> bool {
     let acts = |step: &&FlowStep| {
-        !READS.contains(&step.r#type.as_str()) && (step.r#type != "keyDown" || step.fields["key"] == "Enter")
+        !READS.contains(&step.r#type.as_str())
+            && (step.r#type != "keyDown" || matches!(step.fields.text("key"), Some("Enter" | "Tab")))
     };
     let same_field = |next: &FlowStep| {
-        next.r#type == "change" && selectors(next).iter().any(|chain| selectors(&steps[index]).contains(chain))
+        next.r#type == "change"
+            && ["target", "frame"].iter().all(|&key| next.fields[key] == steps[index].fields[key])
+            && selectors(next).iter().any(|chain| selectors(&steps[index]).contains(chain))
     };
     ["click", "doubleClick", "change"].contains(&steps[index].r#type.as_str())
+        && asserted_page(&steps[index]).is_none()
         && steps[index + 1..].iter().find(acts).is_some_and(same_field)
 }
 

@@ -159,7 +159,7 @@ impl Walk {
     }
 
     fn take_tree(&mut self, result: &Value) {
-        let text = ["pageContent", "tree", "content", "text"].iter().find_map(|key| result.text(key));
+        let text = Tree::KEYS.iter().find_map(|key| result.text(key));
         let tree = match result.as_str().or(text) {
             Some(text) => Tree::parse(text),
             None => Tree::parse_truncated(result.text("head").unwrap_or_default()),

@@ -260,7 +260,7 @@ impl Call<'_> {
             input_type: field(meta, "type").or(field(result, "type")).or(selected.input_type),
             aria_label: field(meta, "ariaLabel"),
             placeholder: field(meta, "placeholder"),
-            autocomplete: field(meta, "autocomplete").filter(|token| token != "off" && token != "on"),
+            autocomplete: meta.text("autocomplete").and_then(text::autocomplete),
             tag: if result.flag("selectedText") { Some("select".into()) } else { tag },
             focused: self.tool == "type_text" && self.args.text("selector").is_none(),
             ..Target::default()

@@ -49,7 +49,8 @@ pub(super) fn audit(ir: &Ir, workflow: Workflow, coincidences: &Coincidences) ->
         collect(&step, "", format!("$.steps[{index}]"), &mut texts);
         for (path, text) in texts.into_iter().filter(|(_, text)| !coincidences.contains(text)) {
             // What a step is aimed at was there before its own value; only what follows can echo it.
-            let horizon = if path.contains(".expected") { action + 1 } else { action };
+            let follows = path.contains(".expected") || path.ends_with(".dialog.message");
+            let horizon = if follows { action + 1 } else { action };
             let words = Words::of(&text);
             let leaks = |&value: &ValueId| ir.values[value].shows_in(&words) && !predates(ir, &text, value);
             if let Some(value) = ir.values_before(horizon).into_iter().find(leaks) {

@@ -38,7 +38,15 @@ fn identify(ir: &Ir, id: ActionId, element: &mut Element) -> Result<(), Cause> {
     }
     let Some((tree, index)) = ir.tree_of(element) else { return Ok(()) };
     let namesakes = namesakes(ir, id, tree, index);
-    let scene = rows::Scene { ir, action: id, tree, index, namesakes: &namesakes, context: element.context.as_ref() };
+    let scene = rows::Scene {
+        ir,
+        action: id,
+        tree,
+        index,
+        namesakes: &namesakes,
+        context: element.context.as_ref(),
+        counts: Default::default(),
+    };
     let stable = |attribute: &Option<String>| attribute.as_deref().is_some_and(|attribute| !looks_generated(attribute));
     let is_toggle = element.target.has_role(&["checkbox", "radio", "switch"]);
     let is_field = element.target.has_role(&["textbox", "searchbox", "combobox"]);

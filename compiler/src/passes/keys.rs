@@ -1,6 +1,6 @@
 //! Gives key presses a meaning that does not depend on where the focus or an option happens to be.
 
-use crate::ir::{ActionId, Element, Fate, Intent, Ir};
+use crate::ir::{self, ActionId, Element, Fate, Intent, Ir};
 use crate::trace::tree::{Node, Tree};
 use crate::workflow::{Action, Key, Target};
 
@@ -18,10 +18,18 @@ pub(super) fn turn_keys_into_choices(ir: &mut Ir) {
         };
         let reaches_it = |id: &ActionId| {
             let action = &ir.actions[*id];
-            let clicks_it = action.tool == "click_ax" && action.elements[0].reference.as_ref() == Some(&select);
+            let clicks_it = action.tool == "click_ax" && is_on(action, &select);
             action.fate == Fate::Kept && (action.key() == Some(Key::Tab) || clicks_it)
         };
         let lead_in: Vec<ActionId> = ir.acting_before(first).take_while(reaches_it).collect();
+        // Straight after typing, the arrows went to that field, whose suggestions may set a select too.
+        if ir
+            .acting_before(first)
+            .find(|&id| !ir.actions[id].only_looks())
+            .is_some_and(|id| ir.actions[id].only_fills() && !is_on(&ir.actions[id], &select))
+        {
+            continue;
+        }
         for &id in lead_in.iter().chain(&arrows[1..]) {
             ir.actions[id].fate = Fate::Void;
         }
@@ -33,16 +41,17 @@ pub(super) fn turn_keys_into_choices(ir: &mut Ir) {
     }
 }
 
+fn is_on(action: &ir::Action, select: &str) -> bool {
+    action.elements.iter().any(|element| element.reference.as_deref() == Some(select))
+}
+
 /// The ref of the one select that the keys changed, and the text of its new option.
 fn changed_select(ir: &Ir, first: ActionId, last: ActionId) -> Option<(String, String)> {
     let before = ir.views_before(first).last()?;
     let after = ir.views[ir.views_before(last).len()..].first()?;
     let chosen_by_others = |select: &Node| {
         let between = &ir.actions[before.position..after.position];
-        between.iter().any(|action| {
-            matches!(action.intent, Intent::Type { .. })
-                && action.elements.iter().any(|element| element.reference.as_ref() == Some(&select.reference))
-        })
+        between.iter().any(|action| matches!(action.intent, Intent::Type { .. }) && is_on(action, &select.reference))
     };
     let chosen =
         |tree: &Tree, index| tree.options(index).find(|option| option.selected).map(|option| option.name.clone());

@@ -135,7 +135,7 @@ fn field_value(ir: &mut Ir, id: ActionId, typed: Option<&str>, kind: ParameterKi
         let value = add_value(ir, typed, Some(id));
         (value, name_value(ir, value, &stem.unwrap_or_else(|| format!("input_{position}")), label, kind))
     });
-    ir.add_flow(value, id, Place::Field);
+    ir.add_flow(value, id, Place::Entry);
     marker
 }
 
@@ -204,6 +204,6 @@ fn address_value(ir: &mut Ir, id: ActionId, text: &str, stem: &str, sensitive: b
         ir.values[value].parameter.iter_mut().for_each(|parameter| parameter.sensitive = sensitive);
         (value, marker)
     });
-    ir.add_flow(value, id, Place::Url);
+    ir.add_flow(value, id, Place::Entry);
     marker
 }

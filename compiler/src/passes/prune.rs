@@ -9,7 +9,7 @@ pub(super) fn drop_failed_attempts(ir: &mut Ir, dropped: &[u64]) -> Result<Vec<R
         return Err(CompileError::UnknownSeq(seq));
     }
     let mut refusals = Vec::new();
-    for id in 0..ir.actions.len() {
+    for id in ir.kept() {
         let moved_on = ir.page_of(id) != ir.page_after(id);
         let retyped = is_retyped(ir, id);
         let action = &mut ir.actions[id];

@@ -1,6 +1,8 @@
 //! Finds the text of the row that a control belongs to. WebBrain's tree has no node for a table row, so a row is
 //! read from what stands between repeated controls. Where that is open to doubt, there is no row.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::anchors::{self, Cell, cut_text_row};
@@ -31,6 +33,8 @@ pub(super) struct Scene<'a> {
     /// In order, with the control itself.
     pub namesakes: &'a [usize],
     pub context: Option<&'a Context>,
+    /// How many nodes have each name, once that is needed.
+    pub counts: OnceCell<HashMap<&'a str, usize>>,
 }
 
 impl Scene<'_> {
@@ -75,7 +79,12 @@ impl Scene<'_> {
     }
 
     fn count(&self, name: &str) -> usize {
-        self.tree.nodes.iter().filter(|node| node.name == name).count()
+        let counts = self.counts.get_or_init(|| {
+            let mut counts = HashMap::new();
+            self.tree.nodes.iter().for_each(|node| *counts.entry(node.name.as_str()).or_default() += 1);
+            counts
+        });
+        counts.get(name).copied().unwrap_or_default()
     }
 
     /// Text of a record, as opposed to a control or a link that every row has.

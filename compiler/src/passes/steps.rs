@@ -1,12 +1,13 @@
 //! Puts the passes' results together as a workflow that is yet to be audited.
 
+use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::records::Records;
 use super::{flow, postconditions};
 use crate::error::Note;
 use crate::ir::{ActionId, Element, Intent, Ir};
-use crate::scope::Origin;
+use crate::scope::{Origin, has_trailing_slash};
 use crate::text;
 use crate::words::{Words, has_digit};
 use crate::workflow::{ANY_NUMBER, ANY_WORDS, Action, Dialog, Schema, Source, Start, Stats, Step, Target, Workflow};
@@ -17,7 +18,7 @@ pub(super) fn assemble(ir: &mut Ir, name: Option<&str>) -> Workflow {
     let steps: Vec<Step> = kept.iter().map(|&id| step(ir, id, &records)).collect();
     let start_url = ir.pages[0].clone().expect("front ends refuse a run with no start page");
     let scope = records.scope(&start_url).expect("pages are http(s)");
-    let start = Start { trailing_slash: start_url.path().len() > 1 && start_url.path().ends_with('/'), scope };
+    let start = Start { trailing_slash: has_trailing_slash(&start_url), scope };
 
     let unplaced: Vec<String> = steps.iter().filter(|step| step.scope.is_none()).map(|step| step.id.clone()).collect();
     ir.notes.extend((!unplaced.is_empty()).then_some(Note::UnknownPages(unplaced)));
@@ -34,7 +35,7 @@ pub(super) fn assemble(ir: &mut Ir, name: Option<&str>) -> Workflow {
     let run = &ir.run;
     Workflow {
         schema: Schema::Extended,
-        id: format!("workflow_{}_{}", run.ended_at, fingerprint(&run.id)),
+        id: format!("workflow_{}_{:.8x}", run.ended_at, Sha256::digest(&run.id)),
         name: name.map_or_else(|| default_name(ir, &start_url), str::to_owned),
         created_at: run.ended_at,
         updated_at: run.ended_at,
@@ -76,7 +77,7 @@ fn step(ir: &Ir, id: ActionId, records: &Records) -> Step {
         expected: postconditions::derive(ir, id, records),
         dialog: recorded.outcome.dialog.as_ref().map(|dialog| Dialog {
             kind: dialog.kind,
-            message: flow::with_values_marked(ir, id, &dialog.message.replace([ANY_NUMBER, ANY_WORDS], " ")),
+            message: flow::with_values_marked(ir, id + 1, &dialog.message.replace([ANY_NUMBER, ANY_WORDS], " ")),
             accept: dialog.accepted,
             text: recorded.outcome.answer.clone(),
         }),
@@ -90,7 +91,7 @@ fn target(ir: &Ir, id: ActionId, element: &Element, records: &Records) -> Target
     let leads_away = |url: &&Url| page.is_none_or(|page| (page.origin(), page.path()) != (url.origin(), url.path()));
     let href = element.address.as_ref().filter(leads_away).and_then(|url| {
         let family = records.scope(url)?;
-        let slash = if url.path().len() > 1 && url.path().ends_with('/') { "/" } else { "" };
+        let slash = if has_trailing_slash(url) { "/" } else { "" };
         let origin =
             if page.and_then(Origin::of).as_ref() == Some(&family.origin) { "" } else { family.origin.as_str() };
         let path = if family.has_record() { format!("{}{slash}", family.path_family) } else { url.path().to_owned() };
@@ -114,12 +115,4 @@ fn default_name(ir: &Ir, start: &Url) -> String {
     let is_plain = |token: &&str| !has_digit(token) && !token.contains(['@', '/', '=', '[']);
     let mut names = parts.map(|part| part.split_whitespace().filter(is_plain).collect::<Vec<_>>().join(" "));
     names.find(|name| !Words::of(name).is_empty()).unwrap_or_else(|| start.host_str().unwrap_or("workflow").to_owned())
-}
-
-/// Eight base-36 digits that depend only on the run's id (FNV-1a).
-fn fingerprint(run_id: &str) -> String {
-    let hash = run_id
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    (0..8).filter_map(|place| char::from_digit((hash / 36_u64.pow(place) % 36) as u32, 36)).collect()
 }

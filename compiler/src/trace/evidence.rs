@@ -131,7 +131,7 @@ impl Element {
             text: field(self.name(NameSource::Text)),
             title: field(self.name(NameSource::Title)),
             tag: field(Some(&self.tag)),
-            autocomplete: field(Some(&self.autocomplete)).filter(|token| token != "off" && token != "on"),
+            autocomplete: crate::text::autocomplete(&self.autocomplete),
             in_overlay: self.in_overlay,
             dialog: field(self.dialog.as_deref())
                 .filter(|title| !title.contains(REDACTED))

@@ -31,6 +31,9 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// Where a result may have its tree.
+    pub const KEYS: [&str; 4] = ["pageContent", "tree", "content", "text"];
+
     pub fn parse(text: &str) -> Self {
         let mut nodes: Vec<Node> = Vec::new();
         let mut open: Vec<(usize, usize)> = Vec::new();
@@ -73,7 +76,7 @@ impl Tree {
 
     /// Parses the start of a serialised result that the recorder cut off, up to its last whole line.
     pub fn parse_truncated(head: &str) -> Self {
-        let text = ["pageContent", "tree", "content", "text"]
+        let text = Self::KEYS
             .iter()
             .find_map(|key| head.split_once(&format!("\"{key}\":\"")).map(|(_, rest)| rest))
             .or(head.strip_prefix('"'))

@@ -1,6 +1,6 @@
 //! Weak points of a valid workflow.
 
-use super::{Action, ExpectedKind, Marker, Step, Template, Workflow};
+use super::{ExpectedKind, Step, Workflow};
 use crate::words::looks_generated;
 
 impl Workflow {
@@ -8,31 +8,19 @@ impl Workflow {
     pub fn warnings(&self) -> Vec<(&str, &'static str)> {
         let of_steps =
             self.steps.iter().flat_map(|step| step.weak_points().into_iter().map(|point| (step.id.as_str(), point)));
-        let is_used = |id: &str| self.steps.iter().any(|step| step.markers().any(|marker| marker.id == id));
+        let is_used = |id: &str| self.steps.iter().any(|step| step.markers().any(|(_, marker)| marker.id == id));
         let unused = self.parameters.iter().filter(|parameter| !is_used(&parameter.id));
         of_steps.chain(unused.map(|parameter| (parameter.id.as_str(), "no step uses this parameter"))).collect()
     }
 }
 
 impl Step {
-    fn markers(&self) -> impl Iterator<Item = &Marker> {
-        let (file, awaited) = match &self.action {
-            Action::UploadFile { file: super::FileSource::Parameter(file) } => (Some(file), None),
-            Action::WaitForElement { text, .. } => (None, Some(text)),
-            _ => (None, None),
-        };
-        let templates = self.targets().flat_map(|target| target.templates()).chain(self.action.url()).chain(awaited);
-        let answer = self.dialog.iter().flat_map(|dialog| &dialog.text);
-        templates.flat_map(Template::markers).chain(self.action.typed()).chain(file).chain(answer)
-    }
-
     fn weak_points(&self) -> Vec<&'static str> {
         let expected = &self.expected;
         let shows_nothing = matches!(expected.kind, ExpectedKind::ToolSuccess | ExpectedKind::ToolVerified)
             && expected.page.is_none()
             && [expected.headings.len(), expected.statuses.len(), expected.writes.len()] == [0; 3]
             && !(expected.request || expected.reload || expected.download || expected.no_write);
-        let only_sets = self.action.typed().is_some() && !matches!(self.action, Action::SetField { submit: true, .. });
         let known_by_attribute = |target: &super::Target| {
             let has_words = target.name.is_some()
                 || target.row.is_some()
@@ -49,7 +37,7 @@ impl Step {
             (self.targets().any(known_by_attribute), "its target has no name, and nothing else that is likely to last"),
             (self.scope.is_none(), "it has no scope, so it may run on any page of the site"),
             (
-                self.is_consequential() && shows_nothing && !only_sets,
+                self.is_consequential() && shows_nothing && !self.action.only_fills(),
                 "it writes, and no effect of it is recorded; only an error can show that it failed",
             ),
         ]

@@ -35,7 +35,7 @@ impl Workflow {
     /// Applies the format's limits and rules. Doing it twice changes nothing.
     pub fn normalized(mut self) -> Result<Self, ReadError> {
         self.id = text::id(&self.id);
-        self.name = text::clean(&self.name, 80);
+        self.name = text::workflow_name(&self.name);
         self.source.run_id = text::id(&self.source.run_id);
         self.source.webbrain_version = text::clean(&self.source.webbrain_version, 40);
         self.stats.compiled_step_count = self.steps.len();
@@ -76,27 +76,22 @@ impl Workflow {
             self.parameters.iter().any(|parameter| parameter.id == id)
                 || earlier.iter().any(|step| step.action.output() == Some(id))
         };
-        let declared = |marker: &Marker, place: &str| {
+        for (place, marker) in step.markers() {
             require(
                 is_known(&marker.id),
                 &format!("{path}.{place}"),
                 &format!("no parameter has the id \"{}\"", marker.id),
-            )
-        };
+            )?;
+        }
         let refers_back = |id: &str, place: &str| {
             let known = earlier.iter().filter(|step| step.id == id).count() == 1;
             require(known, &format!("{path}.{place}"), &format!("exactly one earlier step must have the id \"{id}\""))
         };
         if let Some(marker) = step.action.typed() {
-            declared(marker, "args.text")?;
             require(marker.spelling.is_none(), &format!("{path}.args.text.as"), "only an address can respell a value")?;
         }
         match &step.action {
-            Action::UploadFile { file: FileSource::Parameter(marker) } => declared(marker, "args.file")?,
             Action::UploadFile { file: FileSource::Download { step } } => refers_back(step, "args.file")?,
-            Action::WaitForElement { text, .. } => {
-                text.markers().try_for_each(|marker| declared(marker, "args.text"))?
-            }
             Action::ReadText { output } | Action::ReadTable { output } => {
                 require(
                     !output.is_empty() && !is_known(output),
@@ -106,19 +101,7 @@ impl Workflow {
             }
             _ => {}
         }
-        step.action
-            .url()
-            .into_iter()
-            .flat_map(Template::markers)
-            .try_for_each(|marker| declared(marker, "args.url"))?;
-        for target in step.targets() {
-            target.templates().flat_map(Template::markers).try_for_each(|marker| declared(marker, "target"))?;
-            target.form_of.iter().try_for_each(|id| refers_back(id, "target.formOf"))?;
-        }
-        let texts = step.expected.headings.iter().chain(&step.expected.statuses);
-        texts.flat_map(Template::markers).try_for_each(|marker| declared(marker, "expected"))?;
-        let dialog = step.dialog.iter().flat_map(|dialog| dialog.message.markers().chain(&dialog.text));
-        dialog.into_iter().try_for_each(|marker| declared(marker, "dialog"))
+        step.targets().flat_map(|target| &target.form_of).try_for_each(|id| refers_back(id, "target.formOf"))
     }
 }
 

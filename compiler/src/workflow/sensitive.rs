@@ -1,6 +1,6 @@
 //! Which parameters are secrets.
 
-use super::{Target, Workflow};
+use super::{Parameter, Step, Target, Workflow};
 use crate::words;
 
 /// Found anywhere, once spaces and punctuation are gone. The first ten are WebBrain's.
@@ -17,10 +17,6 @@ const FRAGMENTS: &[&str] = &[
     "recoverycode",
     "passphrase",
     "passwd",
-    "cardnum",
-    "creditcard",
-    "debitcard",
-    "cardexp",
     "securitycode",
     "verificationcode",
     "authcode",
@@ -30,7 +26,6 @@ const FRAGMENTS: &[&str] = &[
     "smscode",
     "privatekey",
     "accesskey",
-    "socialsecurity",
     "passwort",
     "kennwort",
     "motdepasse",
@@ -44,10 +39,23 @@ const FRAGMENTS: &[&str] = &[
 ];
 
 /// Too short to look for inside other words: "pin" is in "shipping".
-const WORDS: &[&str] = &["pin", "pwd", "pass", "cvc", "cvv", "csc", "cvn", "ccnum", "ssn", "iban", "senha"];
+const WORDS: &[&str] = &["pin", "pwd", "pass", "cvc", "cvv", "csc", "cvn", "senha"];
 
-/// The `autocomplete` tokens of card and credential fields.
-const AUTOCOMPLETE: &[&str] = &["cc-number", "cc-csc", "cc-exp", "one-time-code", "current-password", "new-password"];
+const AUTOCOMPLETE: &[&str] = &["cc-csc", "one-time-code", "current-password", "new-password"];
+
+/// The same three for secrets that are data, and not a way to sign in.
+const DATA_FRAGMENTS: &[&str] = &["cardnum", "creditcard", "debitcard", "cardexp", "socialsecurity"];
+const DATA_WORDS: &[&str] = &["ccnum", "ssn", "iban"];
+const DATA_AUTOCOMPLETE: &[&str] = &["cc-number", "cc-exp"];
+
+/// Stricter than [`names_a_secret`], for which "Secretary" is one.
+fn names_a_credential(text: &str) -> bool {
+    let mut so_far = String::new();
+    words::of_identifier(text).iter().any(|word| {
+        so_far += word;
+        WORDS.contains(&word.as_str()) || FRAGMENTS.iter().any(|fragment| so_far.ends_with(fragment))
+    })
+}
 
 fn names_a_secret(text: &str) -> bool {
     let words = words::of_identifier(text);
@@ -57,31 +65,45 @@ fn names_a_secret(text: &str) -> bool {
         ..=3 => text.to_lowercase().contains(fragment),
         _ => joined.contains(fragment),
     };
-    FRAGMENTS.iter().any(has) || words.iter().any(|word| WORDS.contains(&word.as_str()))
+    FRAGMENTS.iter().chain(DATA_FRAGMENTS).any(has)
+        || WORDS.iter().chain(DATA_WORDS).any(|secret| words.iter().any(|word| word == secret))
 }
 
 impl Target {
     /// Whether the field takes a password, a card's details, a one-time code, a PIN or a token.
     pub fn is_sensitive(&self) -> bool {
-        let texts = [&self.id, &self.label, &self.field_name, &self.aria_label, &self.placeholder, &self.input_type];
-        let autocomplete = self.autocomplete.as_deref().unwrap_or_default().to_ascii_lowercase();
-        texts.into_iter().flatten().map(String::as_str).chain(self.literal_name()).any(names_a_secret)
-            || AUTOCOMPLETE.iter().any(|token| autocomplete.contains(token))
+        self.names().any(names_a_secret) || self.completes(AUTOCOMPLETE) || self.completes(DATA_AUTOCOMPLETE)
     }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let texts = [&self.id, &self.label, &self.field_name, &self.aria_label, &self.placeholder, &self.input_type];
+        texts.into_iter().flatten().map(String::as_str).chain(self.literal_name())
+    }
+
+    fn completes(&self, tokens: &[&str]) -> bool {
+        let autocomplete = self.autocomplete.as_deref().unwrap_or_default().to_ascii_lowercase();
+        tokens.iter().any(|token| autocomplete.contains(token))
+    }
+}
+
+fn fields_of<'a>(parameter: &'a str, steps: &'a [Step]) -> impl Iterator<Item = &'a Target> {
+    let types_it = move |step: &&Step| step.action.typed().is_some_and(|marker| marker.id == parameter);
+    steps.iter().filter(types_it).filter_map(|step| step.target.as_ref())
 }
 
 impl Workflow {
     /// Turns `sensitive` on wherever a parameter's own names or its field call for it; never off.
     pub(super) fn mark_sensitive(&mut self) {
-        for parameter in &mut self.parameters {
-            let mut fields = self
-                .steps
-                .iter()
-                .filter(|step| step.action.typed().is_some_and(|marker| marker.id == parameter.id))
-                .filter_map(|step| step.target.as_ref());
-            parameter.sensitive |=
-                names_a_secret(&parameter.id) || names_a_secret(&parameter.label) || fields.any(Target::is_sensitive);
+        for Parameter { id, label, sensitive, .. } in &mut self.parameters {
+            *sensitive |=
+                names_a_secret(id) || names_a_secret(label) || fields_of(id, &self.steps).any(Target::is_sensitive);
         }
+    }
+
+    /// Whether it only opens the way, as a password does, and so says nothing of which job a run does.
+    pub fn is_credential(&self, Parameter { id, label, sensitive, .. }: &Parameter) -> bool {
+        let takes_one = |field: &Target| field.names().any(names_a_credential) || field.completes(AUTOCOMPLETE);
+        *sensitive && (names_a_credential(id) || names_a_credential(label) || fields_of(id, &self.steps).any(takes_one))
     }
 }
 
@@ -97,6 +119,14 @@ mod tests {
         }
         for plain in ["Shipping", "Passenger", "Pilot phone", "Coupon code", "Name on card"] {
             assert!(!names_a_secret(plain), "{plain}");
+        }
+    }
+
+    #[test]
+    fn credentials_are_told_from_secret_data() {
+        assert!(["PIN", "user[api_key]", "One-time code", "newpassword", "2FA"].into_iter().all(names_a_credential));
+        for data in ["IBAN", "cardNumber", "Secretary", "Carbon footprint"] {
+            assert!(names_a_secret(data) && !names_a_credential(data), "{data}");
         }
     }
 }

@@ -293,6 +293,11 @@ impl Action {
         }
     }
 
+    /// Whether it fills a field and does no more.
+    pub fn only_fills(&self) -> bool {
+        self.typed().is_some() && !matches!(self, Self::SetField { submit: true, .. })
+    }
+
     /// The id of the output that the action reads.
     pub fn output(&self) -> Option<&str> {
         if let Self::ReadText { output } | Self::ReadTable { output } = self { Some(output) } else { None }
@@ -308,6 +313,28 @@ impl Action {
 }
 
 impl Step {
+    /// One with no target, scope or expected effect.
+    pub fn new(id: &str, action: Action) -> Self {
+        let (target, scope, expected, dialog, optional) = Default::default();
+        Self { id: id.to_owned(), action, target, scope, expected, dialog, optional }
+    }
+
+    /// Each reference to a parameter or an output, with the part of the step that holds it.
+    pub fn markers(&self) -> impl Iterator<Item = (&'static str, &Marker)> {
+        let (file, awaited) = match &self.action {
+            Action::UploadFile { file: FileSource::Parameter(file) } => (Some(("args.file", file)), None),
+            Action::WaitForElement { text, .. } => (None, Some(("args.text", text))),
+            _ => (None, None),
+        };
+        let texts = (awaited.into_iter().chain(self.action.url().map(|url| ("args.url", url))))
+            .chain(self.targets().flat_map(Target::templates).map(|text| ("target", text)))
+            .chain(self.expected.headings.iter().chain(&self.expected.statuses).map(|text| ("expected", text)))
+            .chain(self.dialog.iter().map(|dialog| ("dialog", &dialog.message)));
+        (self.action.typed().map(|marker| ("args.text", marker)).into_iter().chain(file))
+            .chain(texts.flat_map(|(place, text)| text.markers().map(move |marker| (place, marker))))
+            .chain(self.dialog.iter().flat_map(|dialog| &dialog.text).map(|marker| ("dialog", marker)))
+    }
+
     /// The step's target, and where a drag ends.
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
         self.target.iter().chain(if let Action::DragDrop { to } = &self.action { Some(&**to) } else { None })
@@ -318,9 +345,9 @@ impl Step {
         self.target.iter_mut().chain(drop_target)
     }
 
-    /// Whether the journal counts the step as a write.
+    /// Whether the journal counts the step as a write: by its kind, unless the recording showed otherwise.
     pub fn is_consequential(&self) -> bool {
-        self.writes() && !self.expected.no_write
+        (self.writes() && !self.expected.no_write) || !self.expected.writes.is_empty()
     }
 
     /// Whether the step may change something that sending it again would change twice.

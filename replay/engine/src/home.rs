@@ -19,14 +19,19 @@ fn create_folder_of(file: &Path) -> io::Result<&Path> {
     builder.recursive(true).create(folder).map(|()| folder)
 }
 
-/// Makes an empty file and its folders, unless they are there.
-pub(crate) fn create_private(file: &Path) -> io::Result<()> {
+/// Options under which only its owner can read a new file.
+pub fn private_file() -> fs::OpenOptions {
     let mut options = fs::OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
+/// Makes an empty file and its folders, unless they are there.
+pub(crate) fn create_private(file: &Path) -> io::Result<()> {
     create_folder_of(file)?;
     // Closing a second handle to an open database would drop this process's locks on it.
-    match options.write(true).create_new(true).open(file) {
+    match private_file().write(true).create_new(true).open(file) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
     }

@@ -85,6 +85,13 @@ impl<H: Helper> Helper for Option<H> {
         }
     }
 
+    async fn run_errand(&mut self, permit: Permit, sight: &mut Sight<'_>) -> Result<(), String> {
+        match self {
+            Some(helper) => helper.run_errand(permit, sight).await,
+            None => Nobody.run_errand(permit, sight).await,
+        }
+    }
+
     fn model_calls(&self) -> u32 {
         self.as_ref().map_or(0, H::model_calls)
     }

@@ -32,6 +32,7 @@
 
 mod browsers;
 mod code;
+mod database;
 mod engine;
 mod home;
 mod job;
@@ -43,6 +44,7 @@ mod result;
 mod session;
 mod sight;
 mod store;
+pub mod words;
 
 pub use wbc_browser::{Brand, BrowserError, Camera, Cookie, Place, Shot, find_browser};
 pub use wbc_machine::protocol::Entry;
@@ -53,8 +55,9 @@ pub use wbc_machine::{
 
 pub use self::browsers::BrowserChoice;
 pub use self::code::{BadSecret, Code};
+pub use self::database::Database;
 pub use self::engine::Engine;
-pub use self::home::default_home;
+pub use self::home::{default_home, private_file};
 pub use self::job::{Helper, Job, Nobody, Operator, Screenshots};
 pub use self::profile::{Profile, ProfileError};
 pub use self::record::{RecordError, TraceSink};
@@ -63,7 +66,7 @@ pub use self::session::Session;
 pub use self::sight::Sight;
 pub use self::store::{
     Approval, Batch, BatchPlan, Claim, Ending, Fix, Handover, Held, Key, LedgerError, LibraryError, PlannedRow,
-    Revision, SettleError, Settlement, Store, StoreError, StoredRun, comparable, open_database,
+    Revision, SettleError, Settlement, Store, StoreError, StoredRun, comparable,
 };
 
 pub fn unix_ms() -> u64 {

@@ -1,7 +1,7 @@
 //! Sign-ins that are kept between runs, each a file in `profiles/`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, io};
 
 use wbc_browser::SignIn;
@@ -27,6 +27,8 @@ pub struct Profile {
     pub name: String,
     pub sign_in: Arc<SignIn>,
     path: PathBuf,
+    /// What this process last made of `sign_in` and saved.
+    renewed: Arc<Mutex<Option<Arc<SignIn>>>>,
 }
 
 impl Profile {
@@ -38,7 +40,12 @@ impl Profile {
         if !(1..=80).contains(&name.chars().count()) || !name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
             return Err(ProfileError::BadName);
         }
-        Ok(Self { path: home.join("profiles").join(format!("{name}.json")), name, sign_in: Arc::default() })
+        Ok(Self {
+            path: home.join("profiles").join(format!("{name}.json")),
+            name,
+            sign_in: Arc::default(),
+            renewed: Arc::default(),
+        })
     }
 
     pub fn open(home: &Path, name: &str) -> Result<Self, ProfileError> {
@@ -73,7 +80,7 @@ impl Profile {
                 .ok_or_else(|| ProfileError::Unreadable(format!("$.origins[{index}].origin is not http(s)")))?
                 .to_string();
         }
-        Ok(Self { sign_in: Arc::new(sign_in), ..self })
+        Ok(Self { sign_in: Arc::new(sign_in), renewed: Arc::default(), ..self })
     }
 
     pub fn save(&self) -> Result<(), ProfileError> {
@@ -87,12 +94,18 @@ impl Profile {
 
     /// Keeps a session alive on a site that renews its cookies, unless a person has signed in anew meanwhile.
     pub(crate) fn renew(&self, cookies: &[wbc_browser::Cookie]) -> Result<(), ProfileError> {
-        let mut renewed = self.clone();
+        let mut last = self.renewed.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last.clone().unwrap_or(self.sign_in.clone());
+        let mut renewed = Self { sign_in: known.clone(), ..self.clone() };
         let is_unchanged = || {
             let stored = fs::read(&self.path).ok().and_then(|bytes| self.clone().holding(&bytes).ok());
-            stored.is_some_and(|stored| stored.sign_in == self.sign_in)
+            stored.is_some_and(|stored| stored.sign_in == known)
         };
-        if Arc::make_mut(&mut renewed.sign_in).renew(cookies) && is_unchanged() { renewed.save() } else { Ok(()) }
+        if Arc::make_mut(&mut renewed.sign_in).renew(cookies) && is_unchanged() {
+            renewed.save()?;
+            *last = Some(renewed.sign_in);
+        }
+        Ok(())
     }
 
     fn failed(&self, source: io::Error) -> ProfileError {

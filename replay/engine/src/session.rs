@@ -57,7 +57,7 @@ impl Session<'_> {
         interrupt: impl Future<Output = ()>,
     ) -> Result<(RunResult, Option<String>), Held> {
         self.lesson = None;
-        self.start_afresh(Purpose::Rehearse);
+        self.start_afresh();
         let job = Job { profile: self.profile.clone(), downloads: self.downloads.clone(), ..job };
         let ran =
             self.engine.run(&job, (Purpose::Rehearse, self.place, &mut self.tab), operator, helper, interrupt).await;
@@ -72,7 +72,7 @@ impl Session<'_> {
     pub async fn idle(&mut self) -> std::convert::Infallible {
         loop {
             if self.lesson.is_none() {
-                self.start_afresh(Purpose::Rehearse);
+                self.start_afresh();
             }
             let Some(tab) = &mut self.tab else { return std::future::pending().await };
             if tab.driver.observe(IDLE_ROUND).await.is_err() && self.lesson.is_some() {
@@ -101,14 +101,14 @@ impl Session<'_> {
         driver.recording()?.trace(began)
     }
 
-    fn start_afresh(&mut self, purpose: Purpose) {
-        self.tab.iter_mut().for_each(|tab| tab.driver.start_afresh(purpose));
+    fn start_afresh(&mut self) {
+        self.tab.iter_mut().for_each(|tab| tab.driver.start_afresh(Purpose::Rehearse));
         self.tab.take_if(|tab| tab.browser.is_gone() || tab.driver.address().is_none());
     }
 
     async fn driver(&mut self) -> Result<&mut Driver, BrowserError> {
         if self.lesson.is_none() {
-            self.start_afresh(Purpose::Rehearse);
+            self.start_afresh();
         }
         let tab = match self.tab.take() {
             Some(tab) => tab,

@@ -242,6 +242,20 @@ pub struct Request {
     pub state: RequestState,
 }
 
+impl Request {
+    pub fn is_write(&self) -> bool {
+        !["GET", "HEAD", "OPTIONS"].contains(&self.method.as_str())
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        if let RequestState::Answered(status) | RequestState::Finished(status) = self.state {
+            Some(status)
+        } else {
+            None
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RequestKind {
     /// For the top frame's document.

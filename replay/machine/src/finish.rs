@@ -17,8 +17,8 @@ pub(crate) fn query(run: &Run) -> Query {
 
 /// What is still open. `asked` is the query that `page` answers.
 pub(crate) fn outstanding(run: &Run, page: &Page, asked: &Query, waited: Duration) -> Option<Problem> {
-    if let Some(write) = run.traffic.pending_write() {
-        return Some(run.request_problem(write));
+    if let Some(problem) = run.unanswered_write() {
+        return Some(problem);
     }
     if run.downloads.iter().any(|download| !matches!(download, Download::Saved(_))) {
         return Some(Problem::DownloadIncomplete);

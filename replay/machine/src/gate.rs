@@ -40,7 +40,7 @@ pub enum Question {
         host: String,
         capabilities: Vec<Capability>,
     },
-    /// `fields` describes what was typed, by parameter and never by value.
+    /// `fields` describes what was typed, by parameter. Only a value that a conversation itself has said is spelt out.
     Submit {
         host: String,
         step: String,

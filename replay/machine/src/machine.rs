@@ -59,7 +59,8 @@ pub struct Machine {
     /// When the current wait began, and why it goes on.
     waiting_since: Duration,
     last_problem: Option<Problem>,
-    submit_approved: bool,
+    /// A person has said yes to the submit, script or dialog that comes next.
+    is_approved: bool,
     /// The last step that was let through by a [`Question::Step`].
     step_approved: Option<usize>,
     /// The number of the last input that the journal knows as a write.
@@ -90,7 +91,7 @@ impl Machine {
             looked_ahead: None,
             waiting_since: Duration::ZERO,
             last_problem: None,
-            submit_approved: false,
+            is_approved: false,
             step_approved: None,
             last_journalled_write: 0,
             resume: None,
@@ -183,10 +184,10 @@ impl Machine {
             (Some(false), _) => return self.stop(Problem::Refused(question)),
             (Some(true), Question::Grant { host, capabilities }) => self.gate.grant(host, capabilities),
             (Some(true), Question::Submit { .. } | Question::Script { .. } | Question::Dialog { .. }) => {
-                self.submit_approved = true
+                self.is_approved = true
             }
             (Some(true), Question::Chosen { .. }) => {
-                self.submit_approved = true;
+                self.is_approved = true;
                 self.handoff.trial.iter_mut().for_each(|trial| trial.is_approved = true);
             }
             (Some(true), Question::Step { .. }) => self.step_approved = Some(self.seeker.index),
@@ -211,7 +212,7 @@ impl Machine {
             return self.doubt(watch, problem);
         }
         let Some(page) = report.page else {
-            let pending = self.run.traffic.pending_write().map(|write| self.run.request_problem(write));
+            let pending = self.run.unanswered_write();
             let problem = pending.or(self.last_problem.take()).unwrap_or(Problem::NotLoaded);
             return self.wait(watch, problem);
         };
@@ -259,7 +260,7 @@ impl Machine {
         if let Some(next) = self.take_stand_in(page) {
             return next;
         } else if self.is_open_end() {
-            let pending = self.run.traffic.pending_write().map(|write| self.run.request_problem(write));
+            let pending = self.run.unanswered_write();
             return match pending.or((!self.run.has_loaded(page)).then_some(Problem::NotLoaded)) {
                 Some(problem) => self.wait(Watch::Target, problem),
                 None => self.hand_off(Problem::TargetMissing),
@@ -330,7 +331,7 @@ impl Machine {
             let fields = entered.map(|entered| self.run.spelt_out(&self.run.step(entered.step).to_string())).collect();
             let question =
                 Question::Submit { host: gate::host_of(&origin), step: self.run.spelt_out(&step.to_string()), fields };
-            (plan.submits && !self.submit_approved && !self.gate.covers(&origin)).then_some(question)
+            (plan.submits && !self.is_approved && !self.gate.covers(&origin)).then_some(question)
         })
     }
 
@@ -368,7 +369,7 @@ impl Machine {
     }
 
     fn input_done(&mut self, attempt: Attempt) -> Command {
-        self.submit_approved = false;
+        self.is_approved = false;
         match (attempt.plan.next.filter(|_| self.resume.is_none()), attempt.plan.input, attempt.plan.element) {
             (Some(part), Input::On(field, _), Some(facts)) => {
                 (self.seeker.part, self.seeker.filled) = (part, Some((field, facts)));

@@ -1,4 +1,4 @@
-//! The result of a run. Every report is rendered from it, and it holds no value.
+//! The result of a run. Every report is rendered from it, and it holds no value but its outputs.
 
 use std::time::Duration;
 

@@ -121,8 +121,9 @@ pub(crate) fn on_element(
         Gesture::Choose(_) => (true, false),
         Gesture::Submit => (true, element.form.is_some()),
         Gesture::Press(key) => (step.writes(), key_submits(*key, element)),
-        Gesture::Click => {
-            (step.writes(), element.form.is_some() && element.kind == Kind::Press && element.role == "button")
+        Gesture::Click | Gesture::DoubleClick => {
+            let is_forms_button = element.form.is_some() && element.kind == Kind::Press && element.role == "button";
+            (step.writes(), is_forms_button || element.submits.is_some())
         }
         _ => (step.writes(), false),
     };

@@ -1,7 +1,7 @@
 //! What a run's journal entries prove, and so what may still be sent.
 
 use serde::Serialize;
-use wbc_compiler::workflow::{Action, ExpectedKind, FileSource, Step, Target};
+use wbc_compiler::workflow::{Action, ExpectedKind, FileSource, Step};
 
 use crate::protocol::{Entry, Mark};
 
@@ -168,13 +168,7 @@ fn needs(step: &Step, earlier: &Step) -> bool {
     if let Action::UploadFile { file: FileSource::Download { step } } = &step.action {
         return *step == earlier.id;
     }
-    let texts = step.targets().flat_map(Target::templates).chain(step.action.url());
-    let texts = texts.chain(&step.expected.headings).chain(&step.expected.statuses);
-    let waits_for = if let Action::WaitForElement { text, .. } = &step.action { Some(text) } else { None };
-    let texts = texts.chain(waits_for).chain(step.dialog.iter().map(|dialog| &dialog.message));
-    let answers = step.dialog.iter().flat_map(|dialog| &dialog.text);
-    let mut markers = texts.flat_map(|text| text.markers()).chain(step.action.typed()).chain(answers);
-    markers.any(|marker| Some(marker.id.as_str()) == earlier.action.output())
+    step.markers().any(|(_, marker)| Some(marker.id.as_str()) == earlier.action.output())
 }
 
 #[cfg(test)]

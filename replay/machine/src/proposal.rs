@@ -1,7 +1,7 @@
 //! Turns a helper's advice into a step that holds no value, or says why it may not be done.
 
 use url::Url;
-use wbc_compiler::scope::{self, ANY_RECORD, Scope, web_url};
+use wbc_compiler::scope::{self, Scope, web_url};
 use wbc_compiler::words::{Words, looks_generated};
 use wbc_compiler::workflow::{Action, FileSource, Key, Marker, Match, Row, Step, Target, Template};
 
@@ -83,12 +83,19 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// Whether the page is one that the step at `index` may run on.
+    fn is_here(&self, index: usize) -> bool {
+        self.run
+            .step(index)
+            .scope
+            .as_ref()
+            .is_none_or(|scope| self.page.address().is_some_and(|url| scope.matches(&url)))
+    }
+
     /// The elements that only their words keep from being the step's target, likeliest first.
     pub fn near(&self) -> Vec<&'a Candidate> {
         let step = self.run.step(self.index);
-        let is_here =
-            step.scope.as_ref().is_none_or(|scope| self.page.address().is_some_and(|url| scope.matches(&url)));
-        let sought = self.sought(self.index).filter(|sought| is_here && !sought.is_named_by_value());
+        let sought = self.sought(self.index).filter(|sought| self.is_here(self.index) && !sought.is_named_by_value());
         let Some(sought) = sought.filter(|_| !matches!(step.action, Action::DragDrop { .. })) else {
             return Vec::new();
         };
@@ -179,18 +186,7 @@ impl<'a> Context<'a> {
         }
         let target = element.map(|element| self.target(element)).transpose()?;
         let scope = self.page.address().and_then(|url| self.run.scope_of(&url));
-        Ok((
-            Step {
-                id: String::new(),
-                action,
-                target,
-                scope,
-                expected: Default::default(),
-                dialog: None,
-                optional: false,
-            },
-            element,
-        ))
+        Ok((Step { target, scope, ..Step::new("", action) }, element))
     }
 
     fn element(&self, number: usize) -> Result<&'a Candidate, Refusal> {
@@ -307,13 +303,8 @@ impl<'a> Context<'a> {
             return Ok(());
         }
         let is_its_target = |index: usize| {
-            let is_here = self
-                .run
-                .step(index)
-                .scope
-                .as_ref()
-                .is_none_or(|scope| self.page.address().is_some_and(|url| scope.matches(&url)));
-            is_here && self.sought(index).is_some_and(|sought| resolve::veto(&sought, element, self.page).is_none())
+            self.is_here(index)
+                && self.sought(index).is_some_and(|sought| resolve::veto(&sought, element, self.page).is_none())
         };
         let is_filled = self.run.entered.iter().any(|entered| entered.field == element.handle);
         if is_filled || (self.index + usize::from(replaces)..self.run.workflow.steps.len()).any(is_its_target) {
@@ -371,21 +362,5 @@ impl<'a> Context<'a> {
             ..Target::default()
         };
         target.has_identity().then_some(target).ok_or(Refusal::Nameless)
-    }
-}
-
-impl Run {
-    /// The address's family, in which a value counts as a record.
-    pub fn scope_of(&self, url: &Url) -> Option<Scope> {
-        let scope = Scope::of(url)?;
-        let parts: Vec<&str> =
-            scope.parts().map(|part| if self.values.show_in(part) { ANY_RECORD } else { part }).collect();
-        Some(Scope { path_family: format!("/{}", parts.join("/")), origin: scope.origin.clone() })
-    }
-
-    /// How many different parameters the steps before `index` type.
-    pub fn typed_so_far(&self, index: usize) -> usize {
-        let ids = self.workflow.steps[..index].iter().filter_map(|step| Some(&step.action.typed()?.id));
-        ids.collect::<std::collections::HashSet<_>>().len()
     }
 }

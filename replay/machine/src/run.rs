@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use url::Url;
 use wbc_compiler::Workflow;
-use wbc_compiler::scope::{Origin, Scope};
+use wbc_compiler::scope::{ANY_RECORD, Origin, Scope};
 use wbc_compiler::workflow::{Marker, Step};
 
 use crate::facts::{Candidate, Download, FieldState, Handle, Load, Page, Report, RequestState, Tab};
@@ -162,6 +162,20 @@ impl Run {
         tabs.next().filter(|_| tabs.next().is_none()).map(|tab| tab.id)
     }
 
+    /// The address's family, in which a value counts as a record.
+    pub fn scope_of(&self, url: &Url) -> Option<Scope> {
+        let scope = Scope::of(url)?;
+        let parts: Vec<&str> =
+            scope.parts().map(|part| if self.values.show_in(part) { ANY_RECORD } else { part }).collect();
+        Some(Scope { path_family: format!("/{}", parts.join("/")), origin: scope.origin.clone() })
+    }
+
+    /// How many different parameters the steps before `index` type.
+    pub fn typed_so_far(&self, index: usize) -> usize {
+        let ids = self.workflow.steps[..index].iter().filter_map(|step| Some(&step.action.typed()?.id));
+        ids.collect::<std::collections::HashSet<_>>().len()
+    }
+
     /// An address as it may be shown: no query, fragment, id or value.
     pub fn shown(&self, address: &str) -> String {
         match Url::parse(address).ok().as_ref().and_then(Scope::of) {
@@ -200,6 +214,10 @@ impl Run {
             text += &format!(" in the row \"{}\"", self.quoted(cell));
         }
         text
+    }
+
+    pub fn unanswered_write(&self) -> Option<Problem> {
+        self.traffic.pending_write().map(|write| self.request_problem(write))
     }
 
     pub fn request_problem(&self, tracked: &Tracked) -> Problem {

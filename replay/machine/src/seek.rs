@@ -234,9 +234,10 @@ impl Seeker {
     fn last_checks(&self, run: &Run, page: &Page, plans: Vec<Plan>) -> Verdict {
         let plan = &plans[0];
         let form: Option<Handle> = plan.element.as_ref().and_then(|element| element.form);
-        let sends =
-            matches!(plan.input, Input::Press(_) | Input::On(_, Gesture::Click | Gesture::Submit | Gesture::Press(_)))
-                && plan.wish.is_none();
+        let sends = matches!(
+            plan.input,
+            Input::Press(_) | Input::On(_, Gesture::Click | Gesture::DoubleClick | Gesture::Submit | Gesture::Press(_))
+        ) && plan.wish.is_none();
         let belongs = |entered: &&Entered| entered.form.is_none() || form.is_none() || entered.form == form;
         let changed = run.entered.iter().filter(belongs).filter(|_| sends).find_map(|entered| {
             let state = page.field(entered.field)?;
@@ -306,7 +307,11 @@ impl Seeker {
 fn may_send_entries(step: &Step) -> bool {
     let presses = matches!(
         step.action,
-        Action::Click { .. } | Action::ClickAx {} | Action::PressKeys { .. } | Action::SetField { submit: true, .. }
+        Action::Click { .. }
+            | Action::ClickAx {}
+            | Action::DoubleClick {}
+            | Action::PressKeys { .. }
+            | Action::SetField { submit: true, .. }
     );
     presses && !step.target.as_ref().is_some_and(|target| target.has_role(&["link"]))
 }

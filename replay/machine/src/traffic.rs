@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use url::Url;
+use wbc_compiler::scope::site_of;
 use wbc_compiler::workflow::Write;
 
 use crate::facts::{Request, RequestKind, RequestState};
 
-/// An unprompted request that stays open this long is a long poll, and so are its successors.
+/// An unprompted request that stays open this long is a long poll, and so is one that takes its place.
 const LONG_POLL: Duration = Duration::from_secs(1);
 /// How long a read that the run caused is waited for, and how long its body, when nothing else shows the effect.
 const READ_PATIENCE: Duration = Duration::from_secs(2);
@@ -20,6 +21,7 @@ pub(crate) struct Tracked {
     /// The number of the input that caused it; `None` if the page sent it by itself.
     cause: Option<u32>,
     first_party: bool,
+    is_poll: bool,
     /// A step has counted it as one that the recording showed.
     claimed: bool,
     /// When its state last changed.
@@ -28,7 +30,7 @@ pub(crate) struct Tracked {
 
 impl Tracked {
     pub fn is_write(&self) -> bool {
-        !["GET", "HEAD", "OPTIONS"].contains(&self.request.method.as_str())
+        self.request.is_write()
     }
 
     pub fn has_failed(&self) -> bool {
@@ -43,11 +45,7 @@ impl Tracked {
     }
 
     pub fn status_class(&self) -> Option<u16> {
-        if let RequestState::Answered(status) | RequestState::Finished(status) = self.request.state {
-            Some(status / 100)
-        } else {
-            None
-        }
+        self.request.status().map(|status| status / 100)
     }
 
     fn is_sign_in(&self) -> bool {
@@ -65,8 +63,9 @@ pub(crate) struct Traffic {
     inputs: u32,
     /// Whether the current document has had input. What it sends before that is its own doing.
     prompted: bool,
-    long_polls: HashSet<(String, String)>,
-    /// The last two labels of the host of the page that had the input.
+    /// The endpoints whose long poll has just ended. After an input, a request to one may be a save instead.
+    ended_polls: HashSet<(String, String)>,
+    /// Of the page that had the input.
     site: String,
 }
 
@@ -85,16 +84,13 @@ pub(crate) fn without_query(url: &str) -> &str {
     url.split(['?', '#']).next().unwrap_or_default()
 }
 
-fn site_of(host: &str) -> String {
-    host.rsplit('.').take(2).collect::<Vec<_>>().join(".")
-}
-
 impl Traffic {
     /// Requests from now on are caused by a new input to `page`.
     pub fn note_input(&mut self, page: Option<&Url>) {
         self.inputs += 1;
         self.prompted = true;
-        self.site = site_of(page.and_then(Url::host_str).unwrap_or_default());
+        self.site = page.map(site_of).unwrap_or_default().to_owned();
+        self.ended_polls.clear();
     }
 
     pub fn absorb(&mut self, changed: Vec<Request>, now: Duration) {
@@ -105,18 +101,29 @@ impl Traffic {
             match self.requests.get_mut(&request.id) {
                 Some(known) => {
                     self.prompted &= !(arrived && known.request.state == RequestState::Pending);
+                    if known.is_poll
+                        && known.request.state == RequestState::Pending
+                        && request.state != RequestState::Pending
+                    {
+                        self.ended_polls.insert(known.endpoint());
+                    }
                     (known.request, known.since) = (request, now);
                 }
                 None => {
                     let url = Url::parse(&request.url).ok();
-                    let first_party =
-                        url.as_ref().and_then(Url::host_str).is_some_and(|host| site_of(host) == self.site);
+                    let first_party = url.as_ref().is_some_and(|url| site_of(url) == self.site);
+                    let endpoint = endpoint(&request.method, &request.url);
+                    let is_poll = self.ended_polls.contains(&endpoint);
+                    if request.state == RequestState::Pending {
+                        self.ended_polls.remove(&endpoint);
+                    }
                     let follows = self.prompted || (request.kind == RequestKind::Page && self.inputs > 0);
                     let first_party = first_party || (is_document && request.kind == RequestKind::Page);
                     let tracked = Tracked {
                         url,
                         cause: follows.then_some(self.inputs),
                         first_party,
+                        is_poll,
                         claimed: false,
                         since: now,
                         request,
@@ -126,12 +133,9 @@ impl Traffic {
                 }
             }
         }
-        let polling = |tracked: &&Tracked| {
-            tracked.cause.is_none()
-                && tracked.request.state == RequestState::Pending
-                && now - tracked.since >= LONG_POLL
-        };
-        self.long_polls.extend(self.requests.values().filter(polling).map(Tracked::endpoint));
+        for open in self.requests.values_mut().filter(|tracked| tracked.request.state == RequestState::Pending) {
+            open.is_poll |= open.cause.is_none() && now - open.since >= LONG_POLL;
+        }
     }
 
     /// The requests that the latest input caused.
@@ -180,19 +184,20 @@ impl Traffic {
     }
 
     /// The writes that the run caused. One to another site is taken for analytics if the same input also wrote to the
-    /// page's own site, or if the page talks to that host unprompted.
+    /// page's own site, or if that host has failed the page even unprompted.
     fn writes(&self) -> impl Iterator<Item = &Tracked> {
-        let caused = || self.requests.values().filter(|tracked| tracked.cause.is_some() && tracked.is_write());
+        let caused = || {
+            self.requests.values().filter(|tracked| tracked.cause.is_some() && tracked.is_write() && !tracked.is_poll)
+        };
+        let wrote_home: HashSet<_> =
+            caused().filter(|tracked| tracked.first_party).map(|tracked| tracked.cause).collect();
+        let failed = self.requests.values().filter(|tracked| tracked.cause.is_none() && tracked.has_failed());
+        let broken_hosts: HashSet<&str> = failed.map(Tracked::host).collect();
         caused().filter(move |tracked| {
-            let is_analytics = || {
-                tracked.request.kind == RequestKind::Beacon
-                    || caused().any(|other| other.first_party && other.cause == tracked.cause)
-                    || self
-                        .requests
-                        .values()
-                        .any(|other| other.cause.is_none() && other.has_failed() && other.host() == tracked.host())
-            };
-            (tracked.first_party || !is_analytics()) && !self.long_polls.contains(&tracked.endpoint())
+            let is_analytics = tracked.request.kind == RequestKind::Beacon
+                || wrote_home.contains(&tracked.cause)
+                || broken_hosts.contains(tracked.host());
+            tracked.first_party || !is_analytics
         })
     }
 
@@ -239,9 +244,7 @@ impl Traffic {
                 RequestState::Answered(_) => BODY_PATIENCE,
                 _ => return false,
             };
-            tracked.request.kind != RequestKind::Beacon
-                && now - tracked.since < patience
-                && !self.long_polls.contains(&tracked.endpoint())
+            tracked.request.kind != RequestKind::Beacon && now - tracked.since < patience && !tracked.is_poll
         })
     }
 
@@ -255,5 +258,44 @@ impl Traffic {
     /// The last request for the top frame's document.
     pub fn arrival(&self) -> Option<&Tracked> {
         self.requests.values().rev().find(|tracked| tracked.request.kind == RequestKind::Page)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn post(id: u64, url: &str, state: RequestState) -> Request {
+        Request { id, method: "POST".into(), url: url.into(), kind: RequestKind::Data, state }
+    }
+
+    #[test]
+    fn a_long_poll_hides_its_successor_but_not_a_save_to_the_same_address() {
+        let (api, page) = ("https://shop.example/graphql", Url::parse("https://shop.example/").unwrap());
+        let mut traffic = Traffic::default();
+        traffic.absorb(vec![post(1, api, RequestState::Pending)], Duration::ZERO);
+        traffic.absorb(Vec::new(), LONG_POLL);
+        traffic.note_input(Some(&page));
+        traffic.absorb(vec![post(1, api, RequestState::Finished(200)), post(2, api, RequestState::Pending)], LONG_POLL);
+        assert!(traffic.pending_write().is_none());
+
+        traffic.absorb(vec![post(2, api, RequestState::Finished(200))], LONG_POLL);
+        traffic.note_input(Some(&page));
+        traffic.absorb(vec![post(3, api, RequestState::Pending)], LONG_POLL);
+        assert_eq!(traffic.pending_write().map(|write| write.request.id), Some(3));
+    }
+
+    #[test]
+    fn a_site_is_what_its_owner_has_registered() {
+        for (page, own, other) in [
+            ("https://www.shop.co.uk/", "https://api.shop.co.uk/", "https://stats.co.uk/"),
+            ("http://10.0.0.1/", "http://10.0.0.1:81/", "http://10.9.0.1/"),
+        ] {
+            let mut traffic = Traffic::default();
+            traffic.note_input(Url::parse(page).ok().as_ref());
+            let sent = vec![post(1, own, RequestState::Finished(200)), post(2, other, RequestState::Finished(500))];
+            traffic.absorb(sent, Duration::ZERO);
+            assert!(traffic.wrote_since(1) && traffic.is_settled(), "{page}");
+        }
     }
 }

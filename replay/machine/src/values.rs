@@ -88,7 +88,7 @@ impl Values {
 
     /// The values that say which job a run does, by id. A password or a one-time code does not.
     pub fn identifying<'a>(&'a self, workflow: &'a Workflow) -> impl Iterator<Item = (&'a str, &'a SecretString)> {
-        let parameters = workflow.parameters.iter().filter(|parameter| !parameter.sensitive);
+        let parameters = workflow.parameters.iter().filter(|parameter| !workflow.is_credential(parameter));
         parameters.map(|parameter| (parameter.id.as_str(), &self.0[&parameter.id]))
     }
 
@@ -151,8 +151,13 @@ impl Values {
         }
         let text = self.without_encoded(&decoded(text));
         let words = Words::of(&text);
-        let mut values: Vec<(&String, Words)> =
-            self.0.iter().map(|(id, value)| (id, Words::of(value.expose_secret()))).collect();
+        let mut values: Vec<(&String, Words)> = self
+            .0
+            .iter()
+            .flat_map(|(id, value)| {
+                [(id, Words::of(value.expose_secret())), (id, Words::of(&decoded(value.expose_secret())))]
+            })
+            .collect();
         values.sort_by_key(|(id, _)| *id);
         let mut hidden = Vec::new();
         for (id, value) in &values {
@@ -194,6 +199,11 @@ mod tests {
         let values = values(&[("who", "Tove Brandt"), ("n", "7")]);
         assert_eq!(values.mask("/people/tove-brandt?from=Tove%20Brandt"), "/people/{who}?from={who}");
         assert_eq!(values.mask("Brandts, 7 of 17"), "{who}, {n} of 17");
+    }
+
+    #[test]
+    fn masking_finds_a_value_that_looks_encoded() {
+        assert_eq!(values(&[("v", "ab%41cd")]).mask("No ab%41cd"), "No {v}");
     }
 
     #[test]

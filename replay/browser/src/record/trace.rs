@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use url::Url;
-use wbc_compiler::scope::{safe_url, web_url};
+use wbc_compiler::scope::{safe_url, site_of, web_url};
 use wbc_compiler::trace::{self, evidence};
 use wbc_compiler::words;
-use wbc_machine::facts::{Request, RequestKind, RequestState};
+use wbc_machine::facts::{Request, RequestKind};
 
 use super::intent::Step;
 use super::{ActKind, Body, Node, Observation, Observed, Recording};
@@ -243,29 +242,28 @@ fn writes(step: &Step, observations: &[Observation], page: Place) -> Vec<evidenc
     }
     let is_new_page = |index: &usize| matches!(&observations[*index].what, Observed::Page { top, .. } if observations[*index].tab == page.tab && *top != page.document);
     let new_page = step.span.clone().find(is_new_page).unwrap_or(step.span.end);
-    let site =
-        |url: &Url| url.host_str().unwrap_or_default().rsplit('.').take(2).map(str::to_owned).collect::<Vec<_>>();
     let frame = step.act.element.as_ref().and_then(|element| element.frame.as_deref());
     let own_sites: Vec<_> =
-        [Some(page.url), frame].into_iter().flatten().filter_map(web_url).map(|url| site(&url)).collect();
+        [Some(page.url), frame].into_iter().flatten().filter_map(web_url).map(|url| site_of(&url).to_owned()).collect();
     let write = |(index, request): (usize, &Request)| {
         let url = web_url(&request.url)?;
         let is_document = matches!(request.kind, RequestKind::Page | RequestKind::Frame);
         let is_telemetry = request.kind == RequestKind::Beacon
             || (!is_document
                 && words::of_identifier(&safe_url(&url)).iter().any(|word| TELEMETRY.contains(&word.as_str())));
-        let caused = step.span.contains(&index)
-            && index < new_page
-            && !["GET", "HEAD", "OPTIONS"].contains(&request.method.as_str());
-        let status = if let RequestState::Answered(status) | RequestState::Finished(status) = request.state {
-            Some(status)
-        } else {
-            None
-        };
+        let caused = step.span.contains(&index) && index < new_page && request.is_write();
         let after_ms = observations[index].at.saturating_sub(step.at).as_millis() as u64;
-        let is_own = is_document || own_sites.contains(&site(&url));
+        let is_own = is_document || own_sites.iter().any(|site| site == site_of(&url));
         (caused && !is_telemetry).then(|| {
-            (is_own, evidence::Request { method: request.method.clone(), url: safe_url(&url), status, after_ms })
+            (
+                is_own,
+                evidence::Request {
+                    method: request.method.clone(),
+                    url: safe_url(&url),
+                    status: request.status(),
+                    after_ms,
+                },
+            )
         })
     };
     let all: Vec<_> = requests.into_values().filter_map(write).collect();

@@ -19,9 +19,9 @@ impl Store {
     /// It takes the place of an earlier fix that is still waiting there.
     pub fn propose_fix(&self, place: &str, base: &Workflow, fixed: &Workflow, run: i64) -> Result<(), StoreError> {
         self.write(Survives::Crash, || {
-            self.execute("DELETE FROM fixes WHERE place = ? AND replaced IS NULL", [place])?;
+            self.database.execute("DELETE FROM fixes WHERE place = ? AND replaced IS NULL", [place])?;
             let insert = "INSERT INTO fixes (place, base, fixed, run) VALUES (?, ?, ?, ?)";
-            self.execute(insert, (place, self.keep(base)?, self.keep(fixed)?, run)).map(drop)
+            self.database.execute(insert, (place, self.keep(base)?, self.keep(fixed)?, run)).map(drop)
         })
     }
 
@@ -29,7 +29,7 @@ impl Store {
     pub fn latest_fix(&self, place: Option<&str>, accepted: bool) -> Result<Option<Fix>, StoreError> {
         let select = "SELECT id, place, base, fixed, run, replaced FROM fixes
                       WHERE place = coalesce(?, place) AND (replaced IS NOT NULL) = ? ORDER BY id DESC LIMIT 1";
-        let found = self.all(select, (place, accepted), |row| <(_, _, String, String, _, _)>::try_from(row))?.pop();
+        let found = self.database.first(select, (place, accepted))?;
         let fix = |(id, place, base, fixed, run, replaced): (_, _, String, String, _, _)| {
             Ok(Fix { id, place, base: self.kept(&base)?, fixed: self.kept(&fixed)?, run, replaced })
         };
@@ -38,11 +38,11 @@ impl Store {
 
     pub fn accept_fix(&self, id: i64, replaced: &[u8]) -> Result<(), StoreError> {
         self.write(Survives::PowerCut, || {
-            self.execute("UPDATE fixes SET replaced = ? WHERE id = ?", (replaced, id)).map(drop)
+            self.database.execute("UPDATE fixes SET replaced = ? WHERE id = ?", (replaced, id)).map(drop)
         })
     }
 
     pub fn forget_fix(&self, id: i64) -> Result<(), StoreError> {
-        self.write(Survives::PowerCut, || self.execute("DELETE FROM fixes WHERE id = ?", [id]).map(drop))
+        self.write(Survives::PowerCut, || self.database.execute("DELETE FROM fixes WHERE id = ?", [id]).map(drop))
     }
 }

@@ -33,19 +33,19 @@ impl Store {
     pub fn hand_over(&self, job: &Job, service: &str, row_id: &str) -> Result<Handover, Held> {
         let Claim::Row { id: row, .. } = job.claim else { unreachable!("only a batch hands over") };
         let away = "SELECT run, away_as FROM rows JOIN runs ON runs.id = run WHERE rows.id = ? AND away_on = ? AND away_since > ?";
-        let known = self.all(away, (row, service, oldest_alive()), |row| row.try_into())?.pop();
+        let known = self.database.first(away, (row, service, oldest_alive()))?;
         if let Some((run, id)) = known {
             return Ok(Handover { run, id });
         }
         let run = self.begin(job)?.run;
         Ok(self.write(Survives::PowerCut, || {
             let steps = job.workflow.steps.iter().enumerate();
-            for (step, _) in steps.filter(|(_, step)| step.is_consequential() || !step.expected.writes.is_empty()) {
+            for (step, _) in steps.filter(|(_, step)| step.is_consequential()) {
                 self.append(run, Some(&job.workflow), Entry { step, mark: Mark::Intent, write: true })?;
             }
             let update = "UPDATE runs SET owner = NULL, handovers = handovers + 1, away_on = ?, away_as = ? || '-' || (handovers + 1),
                           away_since = ? WHERE id = ? RETURNING away_as";
-            Ok::<_, StoreError>(Handover { run, id: self.one(update, (service, row_id, unix_ms(), run))?.unwrap_or_default() })
+            Ok::<_, StoreError>(Handover { run, id: self.database.one(update, (service, row_id, unix_ms(), run))?.unwrap_or_default() })
         })?)
     }
 
@@ -58,7 +58,7 @@ impl Store {
         };
         self.write(Survives::Crash, || {
             let update = "UPDATE runs SET away_on = NULL, away_as = NULL, ended_at = ?, status = ?, reason = ? WHERE id = ? AND away_as = ?";
-            let is_first_to_hear = self.execute(update, (unix_ms(), status.to_string(), reason, handover.run, &handover.id))? > 0;
+            let is_first_to_hear = self.database.execute(update, (unix_ms(), status.to_string(), reason, handover.run, &handover.id))? > 0;
             if let Some(entries) = entries.filter(|_| is_first_to_hear) {
                 let anew = Entry { step: 0, mark: Mark::StartedAt, write: false };
                 [anew].iter().chain(entries).try_for_each(|entry| self.append(handover.run, Some(&job.workflow), *entry))?;

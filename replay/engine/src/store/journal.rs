@@ -65,21 +65,21 @@ impl Store {
                 Claim::New => None,
                 Claim::NewUnlessOpen => self.check_none_is_open(workflow, (values, start)).map(|()| None)?,
                 Claim::Again(run) | Claim::Rest(run) => Some(run),
-                Claim::Row { id, .. } => self.one("SELECT run FROM rows WHERE id = ?", [id])?.flatten(),
+                Claim::Row { id, .. } => self.database.one("SELECT run FROM rows WHERE id = ?", [id])?.flatten(),
             };
             let (run, first_step) = match earlier {
                 Some(run) => (run, self.reopen(run, job, (values, start))?),
-                None => (self.insert("INSERT INTO runs (workflow_id, started_at) VALUES ('', ?)", [unix_ms()])?, 0),
+                None => (self.database.insert("INSERT INTO runs (workflow_id, started_at) VALUES ('', ?)", [unix_ms()])?, 0),
             };
             let profile = job.profile.as_ref().map(|profile| &profile.name);
-            self.execute(
+            self.database.execute(
                 "UPDATE runs SET workflow_id = ?, content = ?, profile = ?, values_mac = ?, start_mac = coalesce(?, start_mac),
                  owner = ?, is_open = 1, away_on = NULL, away_as = NULL, ended_at = NULL, status = NULL, reason = NULL WHERE id = ?",
                 (&workflow.id, self.keep(workflow)?, profile, values, (first_step == 0).then_some(start), owner, run),
             )?;
             if let Claim::Row { id, line } = job.claim {
-                self.execute("UPDATE rows SET run = ? WHERE id = ?", (run, id))?;
-                self.execute("UPDATE runs SET line = ? WHERE id = ?", (line, run))?;
+                self.database.execute("UPDATE rows SET run = ? WHERE id = ?", (run, id))?;
+                self.database.execute("UPDATE runs SET line = ? WHERE id = ?", (line, run))?;
             }
             Ok(Journal { store: self, workflow: Cow::Borrowed(workflow), run, first_step, pending: None })
         })
@@ -96,7 +96,9 @@ impl Store {
     fn reopen(&self, run: i64, job: &Job, (values, start): (Tag, Tag)) -> Result<usize, Held> {
         let stored = self.run(run)?.ok_or_else(|| StoreError::Damaged(format!("run {run} is missing")))?;
         let had = |column: &str, tag: Tag| {
-            Ok::<_, StoreError>(self.one(&format!("SELECT {column} FROM runs WHERE id = ?"), [run])? == Some(Some(tag)))
+            Ok::<_, StoreError>(
+                self.database.one(&format!("SELECT {column} FROM runs WHERE id = ?"), [run])? == Some(Some(tag)),
+            )
         };
         let step = match (job.claim, stored.standing) {
             // A row that wrote nothing may have been corrected since, and so may its workflow.
@@ -127,7 +129,7 @@ impl Store {
         let mark = serde_json::to_value(entry.mark).expect("a mark is a plain name");
         let insert =
             "INSERT INTO entries SELECT ?1, coalesce(max(seq), 0) + 1, ?2, ?3, ?4, ?5, ?6 FROM entries WHERE run = ?1";
-        self.execute(insert, (run, entry.step + 1, tool, mark.as_str(), entry.write, unix_ms())).map(drop)
+        self.database.execute(insert, (run, entry.step + 1, tool, mark.as_str(), entry.write, unix_ms())).map(drop)
     }
 }
 
@@ -147,7 +149,7 @@ impl Journal<'_> {
     pub fn revise(&mut self, workflow: &Workflow) -> Result<(), StoreError> {
         let (store, run) = (self.store, self.run);
         self.store(Survives::Crash, None, || {
-            store.execute("UPDATE runs SET content = ? WHERE id = ?", (store.keep(workflow)?, run))
+            store.database.execute("UPDATE runs SET content = ? WHERE id = ?", (store.keep(workflow)?, run))
         })?;
         self.workflow = Cow::Owned(workflow.clone());
         Ok(())
@@ -167,7 +169,7 @@ impl Journal<'_> {
         self.store(if doubt.is_some() { Survives::PowerCut } else { Survives::Crash }, doubt, || {
             let reason = outcome.stop.as_ref().map(|stop| stop.problem.code());
             let update = "UPDATE runs SET ended_at = ?, status = ?, reason = ?, owner = NULL, is_open = 0 WHERE id = ?";
-            store.execute(update, (unix_ms(), outcome.status.to_string(), reason, run))?;
+            store.database.execute(update, (unix_ms(), outcome.status.to_string(), reason, run))?;
             if outcome.status == Status::Completed { Ok(Standing::Done) } else { store.review(run) }
         })
     }

@@ -4,9 +4,11 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 
 use unicode_normalization::UnicodeNormalization;
+use url::Url;
 use wbc_compiler::Workflow;
 use wbc_machine::{Problem, Standing};
 
+use super::handovers::oldest_alive;
 use super::key::Tag;
 use super::tasks::Task;
 use super::{Store, StoreError, Survives, runs};
@@ -18,6 +20,8 @@ pub struct Batch<'a> {
     pub place: &'a str,
     /// The server, or the record, that the rows are for. A row that went to a test server is new to the real one.
     pub site: &'a str,
+    /// The page that every row starts on, if there is one.
+    pub start: Option<&'a Url>,
     /// Names the task, instead of letting the workflow decide.
     pub task: Option<&'a str>,
     pub columns: &'a [String],
@@ -56,6 +60,8 @@ pub enum LedgerError {
     ColumnGone { task: String, column: String },
     #[error("some of these rows were sent as \"{task}\" and it is unclear whether this batch continues that")]
     UnclearTask { task: String },
+    #[error("some of these rows were sent as \"{task}\" from another start page, which may have been another record")]
+    OtherStart { task: String },
     #[error(
         "this key is new to \"{task}\", and {absent} of its earlier rows are edited or missing here, so they could be sent again"
     )]
@@ -72,6 +78,8 @@ struct Index {
     id: i64,
     columns: Vec<String>,
     rows: Vec<(Tag, i64)>,
+    /// The rows of which anything was or may have been sent.
+    sent: HashSet<i64>,
 }
 
 impl Store {
@@ -83,32 +91,38 @@ impl Store {
             let mut key = batch.key.to_vec();
             key.sort();
             let columns = serde_json::json!(key).to_string();
-            self.execute("INSERT OR IGNORE INTO task_keys (task, columns) VALUES (?, ?)", (task.id, columns))?;
+            self.database
+                .execute("INSERT OR IGNORE INTO task_keys (task, columns) VALUES (?, ?)", (task.id, columns))?;
             let mut indexes = self.indexes(&task, site)?;
             // The narrowest match first: of two rows with one key, only the whole row says which is which.
             indexes.sort_by_key(|index| std::cmp::Reverse(index.columns.len()));
-            self.check_columns(batch, &task, &indexes)?;
+            check_columns(batch, &task, &indexes)?;
 
             let own = indexes.iter().find(|index| index.columns == key).expect("it was just inserted");
             let identities = self.identities(batch, &key)?.expect("the key is among the batch's columns");
             let mut rows = Vec::new();
             for (found, identity) in self.recognise(batch, &indexes)?.into_iter().zip(identities) {
-                let id = found.map_or_else(|| self.insert("INSERT INTO rows DEFAULT VALUES", []), Ok)?;
-                self.execute("INSERT OR IGNORE INTO row_identities VALUES (?, ?, ?, ?)", (own.id, site, id, identity))?;
+                let id = found.map_or_else(|| self.database.insert("INSERT INTO rows DEFAULT VALUES", []), Ok)?;
+                self.database.execute(
+                    "INSERT OR IGNORE INTO row_identities VALUES (?, ?, ?, ?)",
+                    (own.id, site, id, identity),
+                )?;
                 rows.push(self.planned(id)?);
             }
+            self.check_start(batch, &task, &rows)?;
             let is_to_send = |row: &PlannedRow| row.standing == Standing::Untouched;
             for other in unsure {
-                let found = self.recognise(batch, &self.indexes(&other, site)?)?.into_iter().zip(&rows);
-                if self.count_sent(found.filter_map(|(found, row)| found.filter(|_| is_to_send(row))))? > 0 {
+                let others = self.indexes(&other, site)?;
+                let (sent, mut found) = (sent_rows(&others), self.recognise(batch, &others)?.into_iter().zip(&rows));
+                if found.any(|(found, row)| is_to_send(row) && found.is_some_and(|id| sent.contains(&id))) {
                     return Err(LedgerError::UnclearTask { task: other.name });
                 }
             }
-            let mut absent = row_ids(&indexes);
+            let mut absent = sent_rows(&indexes);
             for row in &rows {
                 absent.remove(&row.id);
             }
-            let absent = self.count_sent(absent)?;
+            let absent = absent.len();
             // Only an unedited row can be given its identity under a key that leaves columns out.
             let is_narrowed =
                 |index: &Index| !index.rows.is_empty() && index.columns.iter().any(|column| !key.contains(column));
@@ -121,31 +135,25 @@ impl Store {
 
     fn indexes(&self, task: &Task, site: Tag) -> Result<Vec<Index>, StoreError> {
         let keys: Vec<(i64, String)> =
-            self.all("SELECT id, columns FROM task_keys WHERE task = ?", [task.id], |row| row.try_into())?;
-        let select = "SELECT identity, row FROM row_identities WHERE key = ? AND site = ? ORDER BY row";
+            self.database.all("SELECT id, columns FROM task_keys WHERE task = ?", [task.id])?;
+        let select = "SELECT identity, row, run, status, is_open FROM row_identities JOIN rows ON rows.id = row
+                      LEFT JOIN runs ON runs.id = run WHERE key = ? AND site = ? ORDER BY row";
         let index = |(id, columns): (i64, String)| {
             let columns = serde_json::from_str(&columns).map_err(|error| StoreError::Damaged(error.to_string()))?;
-            Ok(Index { id, columns, rows: self.all(select, (id, site), |row| row.try_into())? })
+            let mut index = Index { id, columns, rows: Vec::new(), sent: HashSet::new() };
+            for (identity, row, run, status, is_open) in self.database.all(select, (id, site))? {
+                index.rows.push((identity, row));
+                index.sent.extend((self.standing_of(run, status, is_open)? != Standing::Untouched).then_some(row));
+            }
+            Ok(index)
         };
         keys.into_iter().map(index).collect()
-    }
-
-    /// Every row that was sent must be recognisable from the batch's columns.
-    fn check_columns(&self, batch: &Batch<'_>, task: &Task, indexes: &[Index]) -> Result<(), LedgerError> {
-        let lacking = |index: &Index| index.columns.iter().find(|column| !batch.columns.contains(column)).cloned();
-        let recognisable = row_ids(indexes.iter().filter(|index| lacking(index).is_none()));
-        for (index, column) in indexes.iter().filter_map(|index| Some((index, lacking(index)?))) {
-            if self.count_sent(row_ids([index]).difference(&recognisable).copied())? > 0 {
-                return Err(LedgerError::ColumnGone { task: task.name.clone(), column });
-            }
-        }
-        Ok(())
     }
 
     /// The known row for each of the batch's. Two equal rows never get the same one.
     fn recognise(&self, batch: &Batch<'_>, indexes: &[Index]) -> Result<Vec<Option<i64>>, StoreError> {
         let (mut found, mut taken) = (vec![None; batch.rows.len()], HashSet::new());
-        let sent: HashSet<i64> = self.sent_among(row_ids(indexes))?.into_iter().collect();
+        let sent = sent_rows(indexes);
         // Sent rows first: a row that was only planned, under this key or another, must not hide one of them.
         for (was_sent, index) in
             [true, false].into_iter().flat_map(|was_sent| indexes.iter().map(move |index| (was_sent, index)))
@@ -180,30 +188,53 @@ impl Store {
 
     /// Where the row with this id stands now.
     pub fn planned(&self, id: i64) -> Result<PlannedRow, StoreError> {
-        let select = "SELECT run, status, reason IS NOT ?, away_as IS NOT NULL FROM rows JOIN runs ON runs.id = run WHERE rows.id = ?";
-        let found: Option<(i64, Option<String>, bool, bool)> =
-            self.all(select, (Problem::DryRun.code(), id), |row| row.try_into())?.pop();
-        let standing = match &found {
+        let select = "SELECT run, status, is_open, reason IS NOT ?, away_on NOTNULL AND away_since > ?
+                      FROM rows JOIN runs ON runs.id = run WHERE rows.id = ?";
+        let (run, status, is_open, was_tried, is_away) =
+            self.database.first(select, (Problem::DryRun.code(), oldest_alive(), id))?.unwrap_or_default();
+        Ok(PlannedRow { id, run, standing: self.standing_of(run, status, is_open)?, was_tried, is_away })
+    }
+
+    /// Only an open run's entries have to be read.
+    fn standing_of(
+        &self,
+        run: Option<i64>,
+        status: Option<String>,
+        is_open: Option<bool>,
+    ) -> Result<Standing, StoreError> {
+        Ok(match run.filter(|_| is_open == Some(true)) {
+            _ if runs::is_done(status.as_deref()) => Standing::Done,
+            Some(run) => self.run(run)?.map_or(Standing::Untouched, |run| run.standing),
             None => Standing::Untouched,
-            Some((_, status, ..)) if runs::is_done(status.as_deref()) => Standing::Done,
-            Some((run, ..)) => self.run(*run)?.map_or(Standing::Untouched, |run| run.standing),
-        };
-        let (run, was_tried, is_away) =
-            found.map_or((None, false, false), |(run, _, was_tried, is_away)| (Some(run), was_tried, is_away));
-        Ok(PlannedRow { id, run, standing, was_tried, is_away })
+        })
     }
 
-    /// Those of which anything was or may have been sent.
-    fn sent_among(&self, rows: impl IntoIterator<Item = i64>) -> Result<Vec<i64>, StoreError> {
-        let planned: Vec<PlannedRow> = rows.into_iter().map(|id| self.planned(id)).collect::<Result<_, _>>()?;
-        Ok(planned.iter().filter(|row| row.standing != Standing::Untouched).map(|row| row.id).collect())
-    }
-
-    fn count_sent(&self, rows: impl IntoIterator<Item = i64>) -> Result<usize, StoreError> {
-        self.sent_among(rows).map(|sent| sent.len())
+    /// A query may name the record that the rows are for, or only how the page was reached.
+    fn check_start(&self, batch: &Batch<'_>, task: &Task, rows: &[PlannedRow]) -> Result<(), LedgerError> {
+        let is_open_to_doubt = |start: &&Url| batch.task.is_none() && start.query().or(start.fragment()).is_some();
+        let Some(start) = batch.start.filter(is_open_to_doubt) else { return Ok(()) };
+        let start = self.key()?.tag([start.as_str()]);
+        for row in rows.iter().filter(|row| row.standing != Standing::Untouched) {
+            if self.database.one("SELECT start_mac IS ? FROM runs WHERE id = ?", (start, row.run))? == Some(false) {
+                return Err(LedgerError::OtherStart { task: task.name.clone() });
+            }
+        }
+        Ok(())
     }
 }
 
-fn row_ids<'a>(indexes: impl IntoIterator<Item = &'a Index>) -> HashSet<i64> {
-    indexes.into_iter().flat_map(|index| &index.rows).map(|&(_, id)| id).collect()
+/// Every row that was sent must be recognisable from the batch's columns.
+fn check_columns(batch: &Batch<'_>, task: &Task, indexes: &[Index]) -> Result<(), LedgerError> {
+    let lacking = |index: &Index| index.columns.iter().find(|column| !batch.columns.contains(column)).cloned();
+    let recognisable = sent_rows(indexes.iter().filter(|index| lacking(index).is_none()));
+    for (index, column) in indexes.iter().filter_map(|index| Some((index, lacking(index)?))) {
+        if !index.sent.is_subset(&recognisable) {
+            return Err(LedgerError::ColumnGone { task: task.name.clone(), column });
+        }
+    }
+    Ok(())
+}
+
+fn sent_rows<'a>(indexes: impl IntoIterator<Item = &'a Index>) -> HashSet<i64> {
+    indexes.into_iter().flat_map(|index| &index.sent).copied().collect()
 }

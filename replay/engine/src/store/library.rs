@@ -33,6 +33,11 @@ impl Store {
         self.revisions_from(latest, [])
     }
 
+    /// The numbers of workflows and of revisions, without reading any.
+    pub fn library_size(&self) -> Result<(usize, usize), StoreError> {
+        Ok(self.database.first("SELECT count(DISTINCT workflow), count(*) FROM revisions", [])?.unwrap_or_default())
+    }
+
     /// Oldest first.
     pub fn revisions(&self, name_or_id: &str) -> Result<Vec<Revision>, LibraryError> {
         let all = "SELECT number, content FROM revisions WHERE workflow = ? ORDER BY number";
@@ -56,7 +61,8 @@ impl Store {
         self.write(Survives::PowerCut, || {
             let name = free_name(&workflow.name, |name| Ok(self.find(name)?.is_some()))?;
             let workflow = Workflow { id: format!("workflow_{now}_{suffix}"), name, created_at: now, ..workflow };
-            self.execute("INSERT INTO workflows VALUES (?, ?)", (&workflow.id, workflow.name.to_lowercase()))?;
+            self.database
+                .execute("INSERT INTO workflows VALUES (?, ?)", (&workflow.id, workflow.name.to_lowercase()))?;
             self.add_revision(workflow, 1, now)
         })
     }
@@ -77,7 +83,7 @@ impl Store {
             if self.find(&workflow.name)?.is_some_and(|other| other != workflow.id) {
                 return Err(LibraryError::NameTaken(workflow.name));
             }
-            self.execute(
+            self.database.execute(
                 "UPDATE workflows SET lower_name = ? WHERE id = ?",
                 (workflow.name.to_lowercase(), &workflow.id),
             )?;
@@ -89,25 +95,26 @@ impl Store {
     pub fn delete(&self, name_or_id: &str) -> Result<(), LibraryError> {
         self.write(Survives::PowerCut, || {
             let id = self.id_of(name_or_id)?;
-            self.execute("DELETE FROM approvals WHERE place = ?", [&id])?;
-            self.execute("DELETE FROM fixes WHERE place = ?", [&id])?;
-            self.execute("DELETE FROM workflows WHERE id = ?", [&id])?;
+            self.database.execute("DELETE FROM approvals WHERE place = ?", [&id])?;
+            self.database.execute("DELETE FROM fixes WHERE place = ?", [&id])?;
+            self.database.execute("DELETE FROM workflows WHERE id = ?", [&id])?;
             let unused = "DELETE FROM contents WHERE digest NOT IN (SELECT content FROM revisions
                           UNION SELECT base FROM fixes UNION SELECT fixed FROM fixes
                           UNION SELECT content FROM approvals UNION SELECT content FROM runs WHERE content IS NOT NULL)";
-            Ok(self.execute(unused, []).map(drop)?)
+            Ok(self.database.execute(unused, []).map(drop)?)
         })
     }
 
     fn add_revision(&self, workflow: Workflow, number: u32, now: u64) -> Result<Revision, LibraryError> {
         let workflow = Workflow { updated_at: now, ..workflow }.normalized()?;
-        self.execute("INSERT INTO revisions VALUES (?, ?, ?)", (&workflow.id, number, self.keep(&workflow)?))?;
+        self.database
+            .execute("INSERT INTO revisions VALUES (?, ?, ?)", (&workflow.id, number, self.keep(&workflow)?))?;
         Ok(Revision { number, workflow })
     }
 
     fn find(&self, name_or_id: &str) -> Result<Option<String>, StoreError> {
         let name = text::clean(name_or_id, usize::MAX).to_lowercase();
-        self.one("SELECT id FROM workflows WHERE id = ? OR lower_name = ?", (name_or_id, name))
+        self.database.one("SELECT id FROM workflows WHERE id = ? OR lower_name = ?", (name_or_id, name))
     }
 
     fn id_of(&self, name_or_id: &str) -> Result<String, LibraryError> {
@@ -115,7 +122,7 @@ impl Store {
     }
 
     fn revisions_from(&self, sql: &str, params: impl rusqlite::Params) -> Result<Vec<Revision>, StoreError> {
-        let found: Vec<(u32, String)> = self.all(sql, params, |row| row.try_into())?;
+        let found: Vec<(u32, String)> = self.database.all(sql, params)?;
         found.into_iter().map(|(number, digest)| Ok(Revision { number, workflow: self.kept(&digest)? })).collect()
     }
 }

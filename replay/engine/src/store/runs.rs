@@ -79,16 +79,13 @@ pub enum SettleError {
 
 impl Store {
     pub fn run(&self, id: i64) -> Result<Option<StoredRun>, StoreError> {
-        let owner: Option<Option<String>> = self.one("SELECT owner FROM runs WHERE id = ?", [id])?;
+        let owner: Option<Option<String>> = self.database.one("SELECT owner FROM runs WHERE id = ?", [id])?;
         // Asked first: a process that is dead now has written all that it ever will.
         let is_running = owner.flatten().is_some_and(|owner| self.is_alive(&owner));
         let select = "SELECT content, workflow_id, started_at, status, reason, profile, line, away_on NOTNULL AND away_since > ?2
                       FROM runs WHERE id = ?1";
-        let found = self
-            .all(select, (id, oldest_alive()), |row| {
-                <(Option<String>, _, _, Option<String>, _, _, _, _)>::try_from(row)
-            })?
-            .pop();
+        let found: Option<(Option<String>, _, _, Option<String>, _, _, _, _)> =
+            self.database.first(select, (id, oldest_alive()))?;
         let Some((content, workflow_id, started_at, status, reason, profile, line, is_away)) = found else {
             return Ok(None);
         };
@@ -131,8 +128,9 @@ impl Store {
         let settle = |&id: &i64| {
             let run = self.run(id)?.ok_or(SettleError::Unknown(id))?;
             let mark = |step, mark| self.append(id, run.workflow.as_ref(), Entry { step, mark, write: false });
-            let status =
-                |status: &str| self.execute("UPDATE runs SET status = ?, reason = NULL WHERE id = ?", (status, id));
+            let status = |status: &str| {
+                self.database.execute("UPDATE runs SET status = ?, reason = NULL WHERE id = ?", (status, id))
+            };
             match (settlement, run.standing) {
                 (_, Standing::Running) => return Err(SettleError::Running(id)),
                 // What the site shows today says nothing of a row that is still in a queue.
@@ -144,7 +142,7 @@ impl Store {
                 (Settlement::Undone, _) => status("undone").and_then(|_| mark(0, Mark::StartedAt))?,
             }
             // A person's word stands, whatever another machine says later.
-            self.execute("UPDATE runs SET away_on = NULL, away_as = NULL WHERE id = ?", [id])?;
+            self.database.execute("UPDATE runs SET away_on = NULL, away_as = NULL WHERE id = ?", [id])?;
             Ok(self.review(id).map(drop)?)
         };
         self.write(Survives::PowerCut, || ids.iter().try_for_each(settle))
@@ -153,12 +151,12 @@ impl Store {
     /// Notes whether the run needs a person, so that those that do are found quickly.
     pub(super) fn review(&self, id: i64) -> Result<Standing, StoreError> {
         let standing = self.run(id)?.map_or(Standing::Untouched, |run| run.standing);
-        self.execute("UPDATE runs SET is_open = ? WHERE id = ?", (standing.needs_person(), id))?;
+        self.database.execute("UPDATE runs SET is_open = ? WHERE id = ?", (standing.needs_person(), id))?;
         Ok(standing)
     }
 
     pub(super) fn runs_from(&self, sql: &str, params: impl rusqlite::Params) -> Result<Vec<StoredRun>, StoreError> {
-        self.all(sql, params, |row| row.get(0))?.into_iter().filter_map(|id| self.run(id).transpose()).collect()
+        self.database.all(sql, params)?.into_iter().filter_map(|(id,)| self.run(id).transpose()).collect()
     }
 
     fn entries(&self, run: i64) -> Result<Vec<Entry>, StoreError> {
@@ -167,7 +165,7 @@ impl Store {
             let mark = Mark::deserialize(StringDeserializer::<serde::de::value::Error>::new(mark));
             Ok(Entry { step, mark: mark.map_err(|error| StoreError::Damaged(error.to_string()))?, write })
         };
-        self.all(select, [run], |row| row.try_into())?.into_iter().map(entry).collect()
+        self.database.all(select, [run])?.into_iter().map(entry).collect()
     }
 }
 

@@ -20,10 +20,14 @@ impl Store {
                         + (task_workflows.name = ?4) AS signs
                         FROM task_workflows JOIN tasks ON tasks.id = task WHERE signs > 0 ORDER BY task";
         let signs = (&steps, batch.place, &workflow.id, &workflow.name);
-        let related =
-            self.all(likeness, signs, |row| Ok((Task { id: row.get(0)?, name: row.get(1)? }, row.get::<_, u8>(2)?)))?;
+        let related: Vec<(Task, u8)> = self
+            .database
+            .all(likeness, signs)?
+            .into_iter()
+            .map(|(id, name, signs)| (Task { id, name }, signs))
+            .collect();
         let certain = related.iter().find(|(_, signs)| *signs >= 2).map(|(task, _)| task.clone());
-        let (task, unsure) = match (batch.task, certain) {
+        let (task, mut unsure): (_, Vec<Task>) = match (batch.task, certain) {
             (Some(name), _) => (self.task_named(name)?.map_or_else(|| self.new_task(name), Ok)?, Vec::new()),
             (None, Some(task)) => {
                 let others = related
@@ -38,23 +42,25 @@ impl Store {
                 (self.new_task(&name)?, related.into_iter().map(|(task, _)| task).collect())
             }
         };
+        unsure.dedup();
         for task in unsure.iter().chain([&task]) {
-            if self.one("SELECT key_check FROM tasks WHERE id = ?", [task.id])? != Some(self.key()?.tag([])) {
+            if self.database.one("SELECT key_check FROM tasks WHERE id = ?", [task.id])? != Some(self.key()?.tag([])) {
                 return Err(LedgerError::OtherKey { task: task.name.clone(), file: self.home.join("key") });
             }
         }
         let link = "INSERT OR REPLACE INTO task_workflows VALUES (?, ?, ?, ?, ?)";
-        self.execute(link, (task.id, &steps, batch.place, &workflow.id, &workflow.name))?;
+        self.database.execute(link, (task.id, &steps, batch.place, &workflow.id, &workflow.name))?;
         Ok((task, unsure))
     }
 
     fn task_named(&self, name: &str) -> Result<Option<Task>, StoreError> {
         let select = "SELECT id, name FROM tasks WHERE name = ? COLLATE NOCASE";
-        Ok(self.all(select, [name], |row| Ok(Task { id: row.get(0)?, name: row.get(1)? }))?.pop())
+        Ok(self.database.first(select, [name])?.map(|(id, name)| Task { id, name }))
     }
 
     fn new_task(&self, name: &str) -> Result<Task, StoreError> {
-        let id = self.insert("INSERT INTO tasks (name, key_check) VALUES (?, ?)", (name, self.key()?.tag([])))?;
+        let id =
+            self.database.insert("INSERT INTO tasks (name, key_check) VALUES (?, ?)", (name, self.key()?.tag([])))?;
         Ok(Task { id, name: name.to_owned() })
     }
 }

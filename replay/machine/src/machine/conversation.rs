@@ -71,8 +71,7 @@ impl Machine {
             Errand::Restyling => (page.address(), Some(Capability::DevPatch), None, false),
         };
         let origin = url.as_ref().and_then(Origin::of).ok_or(Refusal::NotWeb)?;
-        (self.conversation.errand, self.submit_approved) =
-            (Some(Accepted { origin, capability, script, writes }), false);
+        (self.conversation.errand, self.is_approved) = (Some(Accepted { origin, capability, script, writes }), false);
         Ok(())
     }
 
@@ -82,7 +81,7 @@ impl Machine {
         };
         let about_script = || Some(Question::Script { host: gate::host_of(origin), code: script.clone()? });
         if let Some(question) =
-            about_script().filter(|_| !self.submit_approved).or(self.gate.lacking(capability.as_slice(), origin))
+            about_script().filter(|_| !self.is_approved).or(self.gate.lacking(capability.as_slice(), origin))
         {
             return self.ask(question);
         } else if !writes {
@@ -95,7 +94,7 @@ impl Machine {
     }
 
     pub(super) fn permit_errand(&mut self, writes: bool) -> Command {
-        (self.conversation.errand, self.submit_approved, self.phase) = (None, false, Phase::OnErrand { writes });
+        (self.conversation.errand, self.is_approved, self.phase) = (None, false, Phase::OnErrand { writes });
         Command::Permit(Permit(()))
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use wbc_compiler::Workflow;
-use wbc_compiler::scope::{Origin, web_url};
+use wbc_compiler::scope::{Origin, Scope, web_url};
 use wbc_compiler::workflow::{Action, MAX_PARAMETERS, MAX_STEPS, Parameter, Step};
 
 use super::Machine;
@@ -59,25 +59,18 @@ pub(super) struct Trial {
 }
 
 /// A workflow with no steps yet, for [`Help::Task`].
-pub fn task_workflow(start: wbc_compiler::scope::Scope, parameters: Vec<Parameter>) -> Workflow {
+pub fn task_workflow(origin: Origin) -> Workflow {
     let action = Action::WaitForElement { text: "the agent's next step".into(), timeout: None };
-    let open_end = Step {
-        id: TASK_ID.into(),
-        action,
-        target: None,
-        scope: None,
-        expected: Default::default(),
-        dialog: None,
-        optional: false,
-    };
+    // The start's path may hold a value, so the run finds out its page for itself.
+    let scope = Scope { origin, path_family: "/".to_owned() };
     let (created_at, updated_at, source, stats, always_warns_on_close) = Default::default();
     Workflow {
         schema: wbc_compiler::workflow::Schema::Extended,
         id: TASK_ID.into(),
         name: "Agent task".into(),
-        start: wbc_compiler::workflow::Start { scope: start, trailing_slash: false },
-        steps: vec![open_end],
-        parameters,
+        start: wbc_compiler::workflow::Start { scope, trailing_slash: false },
+        steps: vec![Step::new(TASK_ID, action)],
+        parameters: Vec::new(),
         created_at,
         updated_at,
         source,
@@ -230,7 +223,9 @@ impl Machine {
             was_near: is_near(element),
             is_approved: false,
         };
-        let is_full = self.steps.len() >= MAX_STEPS || self.run.workflow.parameters.len() > MAX_PARAMETERS;
+        let parameters = &self.run.workflow.parameters;
+        let adds_parameter = advice.literal().is_some() && parameters.iter().all(|parameter| parameter.id != new_id);
+        let is_full = self.steps.len() >= MAX_STEPS || (adds_parameter && parameters.len() >= MAX_PARAMETERS);
         let proposed = match &advice {
             Advice::GiveUp(why) => return self.helper_gave_up(why),
             Advice::Finish if self.is_open_end() => return self.step_done(),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wbc_compiler::scope::web_url;
+use wbc_compiler::scope::{has_trailing_slash, web_url};
 use wbc_compiler::workflow::{Action, Expected, ExpectedKind, Step, Write};
 
 use super::handoff::Trial;
@@ -158,7 +158,7 @@ impl Machine {
         let found = web_url(&self.run.address).filter(|url| self.run.is_on_own_origin(url));
         self.handoff.is_blindfolded = found.is_none();
         if let Some((scope, url)) = found.and_then(|url| Some((self.run.scope_of(&url)?, url))) {
-            let trailing_slash = url.path().len() > 1 && url.path().ends_with('/');
+            let trailing_slash = has_trailing_slash(&url);
             self.run.workflow.start = wbc_compiler::workflow::Start { scope, trailing_slash };
         }
         self.span = Some((self.run.now, self.run.now));
