@@ -174,6 +174,9 @@ pub struct BrowserArgs {
     pub headed: bool,
     #[command(flatten)]
     pub which: WhichBrowser,
+    /// Load distant sites sooner; if a connection drops, Chromium may then send a write twice
+    #[arg(long, conflicts_with = "cdp")]
+    pub reuse_connections: bool,
     /// Start signed in, as `wbc login` left this profile
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
@@ -181,7 +184,7 @@ pub struct BrowserArgs {
 
 impl BrowserArgs {
     pub fn choice(&self) -> BrowserChoice {
-        self.which.choice(self.headed)
+        self.which.choice(self.headed, self.reuse_connections)
     }
 }
 
@@ -208,13 +211,18 @@ impl WhichBrowser {
         self.browser.is_some() || self.cdp.is_some()
     }
 
-    pub fn choice(&self, headed: bool) -> BrowserChoice {
+    /// A person's browser should be like any other.
+    pub fn for_a_person(&self) -> BrowserChoice {
+        self.choice(true, true)
+    }
+
+    pub fn choice(&self, headed: bool, reuses_connections: bool) -> BrowserChoice {
         let brand = match self.browser {
             Some(BrandName::Chromium) => Brand::Chromium,
             Some(BrandName::Firefox) => Brand::Firefox,
             None => Brand::usual(),
         };
-        self.cdp.clone().map_or(BrowserChoice::Launch { brand, headed }, BrowserChoice::Attach)
+        self.cdp.clone().map_or(BrowserChoice::Launch { brand, headed, reuses_connections }, BrowserChoice::Attach)
     }
 }
 

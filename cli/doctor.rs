@@ -66,7 +66,7 @@ fn others_can_read(_: &Path) -> bool {
 fn replay() -> Finding {
     let executable = find_browser(Brand::usual(), false).map_err(Failure::environment)?;
     let sample = Sample::new(TIMEOUT)?;
-    let engine = Engine::new(sample.store()?, BrowserChoice::Launch { brand: Brand::usual(), headed: false });
+    let engine = Engine::new(sample.store()?, BrowserChoice::headless(Brand::usual()));
     runtime::until_interrupted(async |interrupts| {
         let version = engine.start_browser().await.map_err(Failure::environment)?;
         let result = engine.replay(&sample.job, &mut Nobody, &mut Nobody, interrupts.nth(1)).await?;

@@ -52,7 +52,7 @@ pub fn run(args: LoginArgs) -> Result<ExitCode, Failure> {
                 Err(ProfileError::Unknown(_)) => empty,
                 opened => opened?,
             };
-            let engine = Engine::new(runtime::store()?, args.browser.choice(true));
+            let engine = Engine::new(runtime::store()?, args.browser.for_a_person());
             let downloads = runtime::run_folder(DOWNLOADS.as_ref())?;
             let ready = || say("Sign in in the browser. Then press Ctrl-C here, or close the window.");
             runtime::until_interrupted(async |interrupts| {

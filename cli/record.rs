@@ -43,7 +43,7 @@ pub fn run(args: RecordArgs) -> Result<ExitCode, Failure> {
         return Err(Failure::usage("-o must name a file: the trace is saved again after every action"));
     }
     let profile = runtime::profile(args.profile.as_deref())?;
-    let engine = Engine::new(runtime::store()?, args.browser.choice(true));
+    let engine = Engine::new(runtime::store()?, args.browser.for_a_person());
     let downloads = runtime::run_folder(DOWNLOADS.as_ref())?;
     let recorded = runtime::until_interrupted(async |interrupts| {
         engine.record(start, profile.as_ref(), downloads, &mut TraceFile(&args.output), interrupts.nth(1)).await

@@ -1,7 +1,7 @@
 //! Finding, launching, attaching to and leaving a browser.
 #![cfg(target_os = "linux")]
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::process::Child;
 
 use serde_json::json;
@@ -125,4 +125,41 @@ fn cdp_works_in_the_open_tab_and_leaves_the_browser_running() {
     replay(&browser.websocket, &[]).ended(3, "start_outside_scope");
     replay(&browser.websocket, &["--start-url", &scene.site.url("/catalog")]).succeeded();
     assert_eq!(scene.writes(), ["POST /search query=kettle"; 2]);
+}
+
+#[test]
+fn no_connection_that_was_opened_ahead_or_by_a_popup_makes_chromium_send_a_write_again() {
+    for browser in [full_browser(), String::new()] {
+        let scene = Scene::new();
+        scene.site.get("/p", page(&format!("{FORM}<a href=/popup target=_blank>Open</a>")));
+        scene.site.get("/popup", page(FORM));
+        scene.site.post("/save", Reply::hang_up());
+        let open = with(click("Open"), json!({"target": {"role": "link"}}));
+        for steps in [vec![click("Save")], vec![open, with(click("Save"), json!({"scope": scene.scope("/popup")}))]] {
+            scene.workflow(&steps);
+            let mut wbc = scene.command(WBC);
+            wbc.env("WBC_BROWSER", &browser).args(["replay", "-y", "--json"]);
+            Ran::from(wbc.output().unwrap()).ended(4, "request_failed");
+        }
+        assert_eq!(scene.writes().len(), 2, "{browser:?}");
+    }
+}
+
+/// Over HTTP/2 every request but the first is on a connection that was used before.
+#[test]
+fn a_server_is_offered_no_http2_unless_connections_may_be_reused() {
+    for (flags, is_offered) in [(&[][..], false), (&["--reuse-connections"], true)] {
+        let scene = Scene::of(SAVE, &[click("Save")]);
+        let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let moved = format!("{}=https://{}", scene.site.origin(), server.local_addr().unwrap());
+        let wbc = scene.command(WBC).args(["replay", "-y", "--origin", &moved]).args(flags).spawn().unwrap();
+        // The first TLS record is the client's greeting, which lists its protocols in the clear.
+        let (mut client, mut header) = (server.accept().unwrap().0, [0; 5]);
+        client.read_exact(&mut header).unwrap();
+        let mut greeting = vec![0; usize::from(u16::from_be_bytes([header[3], header[4]]))];
+        client.read_exact(&mut greeting).unwrap();
+        drop((client, server));
+        assert_eq!(greeting.windows(12).any(|bytes| bytes == b"\x02h2\x08http/1.1"), is_offered);
+        wbc.wait_with_output().unwrap();
+    }
 }

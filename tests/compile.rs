@@ -305,3 +305,13 @@ fn arrow_keys_are_a_choice_only_if_they_went_to_the_select() {
     assert_eq!(tools(&after(start().click("2"))), ["type_ax"]);
     assert_eq!(tools(&after(start().fill("1", "town", "Lyon"))), ["set_field", "press_keys"]);
 }
+
+#[test]
+fn a_link_that_names_a_change_is_a_write_even_if_it_only_gets() {
+    for (name, only_reads) in [("Approve order", Value::Null), ("View order", json!(true))] {
+        let evidence = json!({"elements": [{"role": "link", "tag": "a", "names": [["text", name]]}]});
+        let trace = Recording::new("", "/p").tree(&format!("link \"{name}\" [1]")).click("1");
+        let workflow = compiled(&trace.also(json!({}), json!({"wbc": evidence})).done(), &[]);
+        assert_eq!(workflow["steps"][0]["expected"]["noWrite"], only_reads);
+    }
+}

@@ -182,3 +182,26 @@ fn an_optional_link_after_a_write_is_looked_for_before_it_is_skipped() {
     scene.replay(&[]).succeeded();
     assert_eq!(scene.writes(), ["POST /p", "POST /sent"]);
 }
+
+#[test]
+fn a_write_that_a_shared_or_service_worker_sends_is_waited_for_and_sent_once() {
+    let save = "setTimeout(() => fetch('/save', {method: 'POST', body: 'a'}), 200)";
+    for (start, worker) in [
+        (
+            "w = new SharedWorker('/worker.js').port; b.disabled = false",
+            format!("onconnect = ({{ports}}) => ports[0].onmessage = () => {save}"),
+        ),
+        (
+            "navigator.serviceWorker.register('/worker.js'); navigator.serviceWorker.ready.then(({active}) => { w = active; b.disabled = false })",
+            format!("onmessage = () => {save}"),
+        ),
+    ] {
+        let body = format!("<button id=b disabled onclick=w.postMessage(1)>Save</button><script>{start}</script>");
+        let scene = Scene::of(&body, &[click("Save")]);
+        scene.site.get("/worker.js", Reply::text("text/javascript", worker));
+        scene.replay(&[]).succeeded();
+        scene.site.post("/save", Reply::hang_up());
+        scene.replay(&[]).ended(4, "request_failed");
+        assert_eq!(scene.writes(), ["POST /save a"; 2], "{start}");
+    }
+}

@@ -64,7 +64,7 @@ pub fn run(args: &ChatArgs) -> Result<ExitCode, Failure> {
     let start = args.url.as_deref().map(record::address).transpose()?;
     let browser = &args.shared.browser;
     let headed = browser.headed || (!args.headless && terminal::can_ask() && runtime::has_display());
-    at_home(&args.shared, browser.which.choice(headed), terminal::can_ask(), async |home| {
+    at_home(&args.shared, browser.which.choice(headed, browser.reuse_connections), terminal::can_ask(), async |home| {
         if args.list {
             let row = |each: &Listed| [each.id.to_string(), local_time(each.updated_at), each.first_message.clone()];
             let listing = Listing {

@@ -64,7 +64,7 @@ impl Operator for Claimant<'_> {
 
 pub fn run(args: &WorkerArgs) -> Result<ExitCode, Failure> {
     let (address, key) = (args.temporal.address()?, SharedKey::from_environment()?);
-    let engine = Engine::new(runtime::store()?, args.browser.choice(false));
+    let engine = Engine::new(runtime::store()?, args.browser.choice(false, false));
     runtime::until_interrupted(async |interrupts| {
         // A worker with no browser would only use up the rows' attempts.
         let (client, browser) =

@@ -5,14 +5,14 @@ import { parseArgs } from 'node:util';
 
 import { findBrowser, TARGET } from './paths.mjs';
 import * as agentBrowser from './tools/agent-browser.mjs';
-import * as floor from './tools/floor.mjs';
+import { FLOORS } from './tools/floor.mjs';
 import * as playwright from './tools/playwright.mjs';
 import * as wbcRecorded from './tools/wbc-recorded.mjs';
 import * as wbc from './tools/wbc.mjs';
 import { WORKLOADS } from './workloads.mjs';
 
 /** @type {import('./run.mjs').Tool[]} */
-const TOOLS = [wbc, playwright, agentBrowser, wbcRecorded, floor];
+const TOOLS = [wbc, playwright, agentBrowser, wbcRecorded, ...FLOORS];
 
 /**
  * @typedef {object} Options

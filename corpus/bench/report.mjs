@@ -13,7 +13,7 @@ import { availableParallelism, cpus } from 'node:os';
  */
 
 /** @param {string} tool */
-export const isPeer = (tool) => !tool.startsWith('wbc') && tool !== 'floor';
+export const isPeer = (tool) => !/^(wbc|floor)/.test(tool);
 
 /**
  * @param {Result[]} results In the order of the options' tools within each workload.

@@ -54,9 +54,6 @@ impl Reply {
     }
 
     /// Drops the connection after reading the request, without a byte in answer.
-    ///
-    /// Chromium itself resends a write that a reused connection drops. To see only what the client meant to send,
-    /// serve the page before it with `.header("connection", "close")`.
     pub fn hang_up() -> Self {
         Self::new(Content::HangUp)
     }

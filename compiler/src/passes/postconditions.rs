@@ -51,10 +51,12 @@ pub(super) fn derive(ir: &Ir, id: ActionId, records: &Records) -> Expected {
 
     if let Some(writes) = &outcome.writes {
         expected.writes = writes_to_expect(ir, id, writes, is_last, records);
-        // A page that asks "Delete it?" means to, even if it then does so with a GET.
+        // A page that asks "Delete it?", or a link that says "Delete", means to, even if it then does so with a GET.
         let was_confirmed =
             outcome.dialog.as_ref().is_some_and(|dialog| dialog.accepted && dialog.kind != DialogKind::Alert);
-        let may_write = !writes.is_empty() || outcome.sent_message || was_confirmed;
+        let name = action.target().and_then(|target| target.literal_name()).filter(|_| !outcome.optional);
+        let may_write =
+            !writes.is_empty() || outcome.sent_message || was_confirmed || name.is_some_and(vocabulary::names_a_change);
         expected.no_write = !may_write && !action.only_fills() && !action.only_looks() && !opens;
         expected.alerts |= expected.writes.iter().any(|write| write.status_class >= 4);
     }

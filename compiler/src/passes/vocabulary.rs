@@ -54,6 +54,28 @@ pub(super) fn acts_on_a_record(name: &str) -> bool {
     Words::of(name).as_slice().first().is_some_and(|word| RECORD_VERBS.contains(&word.as_str()))
 }
 
+/// Whether a control says that it changes a record, whatever kind of request it sends.
+pub(super) fn names_a_change(name: &str) -> bool {
+    const ONLY_OPENING: &[&str] = &[
+        "edit",
+        "change",
+        "view",
+        "open",
+        "show",
+        "details",
+        "select",
+        "choose",
+        "download",
+        "bearbeiten",
+        "modifier",
+        "editar",
+    ];
+    const ALSO_CHANGING: &[&str] = &["save", "submit", "send", "confirm", "publish", "mark", "unsubscribe"];
+    Words::of(name).as_slice().first().map(String::as_str).is_some_and(|verb| {
+        ALSO_CHANGING.contains(&verb) || (RECORD_VERBS.contains(&verb) && !ONLY_OPENING.contains(&verb))
+    })
+}
+
 pub(super) fn is_command(words: &Words) -> bool {
     matches!(words.as_slice(), [word] if RECORD_VERBS.contains(&word.as_str()) || OTHER_COMMANDS.contains(&word.as_str()))
 }

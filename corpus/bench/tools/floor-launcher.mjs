@@ -5,6 +5,8 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
+import { processesIn } from '../process.mjs';
+
 const { browser, flags, url, script } = JSON.parse(readFileSync(0, 'utf8'));
 const profile = resolve(mkdtempSync('profile-'));
 const spawned = performance.now();
@@ -42,4 +44,5 @@ for await (const chunk of messages) {
 }
 process.kill(-Number(child.pid), 'SIGKILL');
 await once(child, 'exit');
+while (processesIn('.').some((pid) => pid !== process.pid));
 console.log(`${firstSeen.done - firstSeen.loaded}\n${performance.now() - spawned}`);

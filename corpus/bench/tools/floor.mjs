@@ -1,4 +1,4 @@
-// The page's own time: a script inside the page does the steps, with no search, check, trusted input or journal.
+// The page's own time: a script inside the page does the steps, with no search, trusted input or journal.
 
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -8,18 +8,46 @@ import { fileURLToPath } from 'node:url';
 import { finalHeading, forms } from '../workloads.mjs';
 import * as wbc from './wbc.mjs';
 
-export const name = 'floor';
+/** Sets each value, and submits. */
+const BARE = `(fields, inputs) => {
+  inputs.forEach(({ role, value }, index) => (fields[index][role === 'checkbox' ? 'checked' : 'value'] = value));
+  fields[0].form.requestSubmit();
+}`;
 
-/** @type {import('../run.mjs').Tool['prepare']} */
-export async function prepare(setting) {
+/** The least that a tool must ask of the browser if it acts only on what is on top, one step after another. */
+const HIT_TESTED = `async (fields, inputs) => {
+  for (const [index, element] of [...fields, fields[0].form.querySelector('button')].entries()) {
+    if (index > 0) await scheduler.postTask(() => {});
+    if (element.getBoundingClientRect().bottom > innerHeight) element.scrollIntoView({ block: 'center' });
+    const { x, y, width, height } = element.getBoundingClientRect();
+    if (document.elementFromPoint(x + width / 2, y + height / 2) !== element) throw new Error('covered');
+    const { role, value } = inputs[index] ?? {};
+    if (role === 'combobox') element.value = value;
+    else element.focus();
+    if (role === 'textbox') document.execCommand('insertText', false, value);
+    else if (role !== 'combobox') element.click();
+  }
+}`;
+
+/** @type {import('../run.mjs').Tool[]} */
+export const FLOORS = [
+  { name: 'floor', prepare: (setting) => prepare(setting, BARE) },
+  { name: 'floor-hit-tested', prepare: (setting) => prepare(setting, HIT_TESTED) },
+];
+
+/**
+ * @param {import('../run.mjs').Setting} setting
+ * @param {string} sendForm The source of a function that fills in one form and sends it.
+ * @returns {Promise<import('../run.mjs').Job>}
+ */
+async function prepare(setting, sendForm) {
   const { workload, origin, folder, browser } = setting;
   const script = `addEventListener('load', async () => {
     report('loaded');
     for (const { inputs, button } of ${JSON.stringify(forms(workload))}) {
       const fields = inputs.map(({ field }) => document.getElementById(field));
       if (!fields[0]) continue;
-      inputs.forEach(({ role, value }, index) => (fields[index][role === 'checkbox' ? 'checked' : 'value'] = value));
-      fields[0].form.requestSubmit();
+      await (${sendForm})(fields, inputs);
       if (button.loads) return;
       await new Promise((redrawn) => new MutationObserver(redrawn).observe(document, { childList: true, subtree: true }));
     }

@@ -33,10 +33,7 @@ pub async fn record(task: &Task, site: &Site, scratch: &Path) -> Result<Recorded
         with_values(wbc_compiler::rehearsal(file.to_string().as_bytes(), &Options::default())?)?;
     let settings = Settings::new(Start::At(address.parse()?), Duration::from_secs(30), Consent::Workflow);
     let job = Job::new(workflow, values, settings, scratch.join("downloads"));
-    let engine = Engine::new(
-        Store::open(&scratch.join("home"))?,
-        BrowserChoice::Launch { brand: wbc_engine::Brand::Chromium, headed: false },
-    );
+    let engine = Engine::new(Store::open(&scratch.join("home"))?, BrowserChoice::headless(wbc_engine::Brand::Chromium));
     let (result, trace) = engine.rehearse(&job, &mut Nobody, &mut Nobody, std::future::pending()).await?;
     let trace = trace.filter(|_| result.status == Status::Completed);
     let trace = trace.ok_or_else(|| format!("cannot record {task}: {}", result.message.unwrap_or_default()))?;

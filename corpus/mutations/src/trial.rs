@@ -41,6 +41,7 @@ impl Stage {
             brand: Brand::Chromium,
             executable: find_browser(Brand::Chromium, false)?,
             headed: false,
+            reuses_connections: false,
         })
         .await?;
         let driver = browser.tab(Place::FirstTab, Purpose::Replay, scratch.join("downloads")).await?;

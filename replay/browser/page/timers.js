@@ -73,6 +73,16 @@
   };
   Reflect.set(Worker.prototype, 'postMessage', new Proxy(Worker.prototype.postMessage, send));
   Reflect.set(WebSocket.prototype, 'send', new Proxy(WebSocket.prototype.send, send));
+  if (window.ServiceWorker)
+    Reflect.set(ServiceWorker.prototype, 'postMessage', new Proxy(ServiceWorker.prototype.postMessage, send));
+  // Other ports only carry a framework's own tasks.
+  window.SharedWorker &&= new Proxy(SharedWorker, {
+    construct(original, args, subclass) {
+      const worker = Reflect.construct(original, args, subclass);
+      worker.port.postMessage = new Proxy(worker.port.postMessage, send);
+      return worker;
+    },
+  });
 
   window.setTimeout = new Proxy(setTimeout, {
     apply(original, self, [callback, delay, ...rest]) {

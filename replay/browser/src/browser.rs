@@ -32,6 +32,8 @@ pub struct Launch {
     pub brand: Brand,
     pub executable: PathBuf,
     pub headed: bool,
+    /// Quicker on a distant server, but Chromium may then send a write twice.
+    pub reuses_connections: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,6 +59,7 @@ pub struct Browser {
     brand: Brand,
     connection: Connection,
     process: Option<Process>,
+    reuses_connections: bool,
 }
 
 impl Browser {
@@ -66,18 +69,29 @@ impl Browser {
             Brand::Chromium => in_time(chromium::launch(launch)).await?,
             Brand::Firefox => in_time(firefox::launch(launch)).await?,
         };
-        Ok(Self { brand: launch.brand, connection, process: Some(process) })
+        Ok(Self {
+            brand: launch.brand,
+            connection,
+            process: Some(process),
+            reuses_connections: launch.reuses_connections,
+        })
     }
 
     /// Attaches to a running Chromium at an `http://` or `ws://` address.
     pub async fn attach(address: &url::Url) -> Result<Self, BrowserError> {
-        Ok(Self { brand: Brand::Chromium, connection: in_time(chromium::attach(address)).await?, process: None })
+        Ok(Self {
+            brand: Brand::Chromium,
+            connection: in_time(chromium::attach(address)).await?,
+            process: None,
+            reuses_connections: false,
+        })
     }
 
     /// Its downloads go into `downloads`, which is made when the first one comes.
     pub async fn tab(&self, place: Place, purpose: Purpose, downloads: PathBuf) -> Result<Driver, BrowserError> {
         let is_ours = self.process.is_some() || place == Place::Isolated;
-        Driver::new(self.protocol(), is_ours, purpose, downloads).take_place(place).await
+        let reuses_connections = self.reuses_connections || purpose == Purpose::Record;
+        Driver::new(self.protocol(), (is_ours, reuses_connections), purpose, downloads).take_place(place).await
     }
 
     fn protocol(&self) -> (Rc<dyn Protocol>, UnboundedReceiver<Event>) {

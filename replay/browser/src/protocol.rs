@@ -32,8 +32,7 @@ pub(crate) struct World {
 #[derive(Clone, Copy)]
 pub(crate) struct Setup {
     pub purpose: Purpose,
-    /// Nobody else uses the tab's connections.
-    pub is_ours: bool,
+    pub reuses_connections: bool,
     pub has_document: bool,
 }
 
@@ -111,6 +110,13 @@ pub(crate) enum Happening {
     FrameSession {
         session: String,
         has_document: bool,
+    },
+    /// It belongs to no one tab. `session` is there once it has been attached to.
+    SharedWorkerSeen {
+        target: String,
+        url: String,
+        context: Option<String>,
+        session: Option<String>,
     },
     FrameDetached(String),
     WorldCreated(World),

@@ -12,13 +12,17 @@ use crate::Profile;
 
 #[derive(Clone)]
 pub enum BrowserChoice {
-    /// A new browser with a throwaway profile.
-    Launch { brand: Brand, headed: bool },
+    /// A new browser with a throwaway profile. If it reuses connections, Chromium may send a write twice.
+    Launch { brand: Brand, headed: bool, reuses_connections: bool },
     /// A running Chromium, which is left open.
     Attach(Url),
 }
 
 impl BrowserChoice {
+    pub fn headless(brand: Brand) -> Self {
+        Self::Launch { brand, headed: false, reuses_connections: false }
+    }
+
     /// Fails if the workflow has a step that this browser cannot do.
     pub fn check(&self, workflow: &wbc_compiler::Workflow) -> Result<(), BrowserError> {
         if let Self::Launch { brand, .. } = self { brand.check(workflow) } else { Ok(()) }
@@ -53,9 +57,10 @@ impl Browsers {
             return Ok(browser.clone());
         }
         let browser = match &self.choice {
-            &BrowserChoice::Launch { brand, headed } => {
+            &BrowserChoice::Launch { brand, headed, reuses_connections } => {
                 let headed = headed && (place != Place::Background || running.is_empty());
-                Browser::launch(&Launch { brand, executable: find_browser(brand, headed)?, headed }).await
+                Browser::launch(&Launch { brand, executable: find_browser(brand, headed)?, headed, reuses_connections })
+                    .await
             }
             BrowserChoice::Attach(address) => Browser::attach(address).await,
         };

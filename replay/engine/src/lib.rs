@@ -20,7 +20,7 @@
 //! let settings = Settings::new(start, Duration::from_secs(10), Consent::Workflow);
 //! let job = Job::new(workflow, values, settings, home.path().join("downloads"));
 //!
-//! let engine = Engine::new(Store::open(home.path())?, BrowserChoice::Launch { brand: Brand::Chromium, headed: false });
+//! let engine = Engine::new(Store::open(home.path())?, BrowserChoice::headless(Brand::Chromium));
 //! let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
 //! let replay = async { engine.replay(&job, &mut Nobody, &mut Nobody, std::future::pending()).await };
 //! let result = tokio::task::LocalSet::new().block_on(&runtime, replay)?;

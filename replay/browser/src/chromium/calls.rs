@@ -57,13 +57,9 @@ pub(super) async fn frame_element(
 }
 
 /// The parts of a page whose requests show only in a session of their own.
-pub(super) const ATTACHED_PARTS: [&str; 2] = ["iframe", "worker"];
+pub(super) const ATTACHED_PARTS: [&str; 3] = ["iframe", "worker", "service_worker"];
 
-/// Sets up a tab or such a part, without waiting: later commands queue behind these. A worker refuses those for pages.
-pub(super) fn prepare(connection: &Connection, session: &str, setup: Setup) {
-    let session = Some(session);
-    connection.post(session, &page::EnableParams::default());
-    connection.post(session, &runtime::EnableParams::default());
+pub(super) fn watch_requests(connection: &Connection, session: &str) {
     // Bodies are never read, so none is kept.
     let no_bodies = network::EnableParams {
         max_total_buffer_size: Some(0),
@@ -71,12 +67,28 @@ pub(super) fn prepare(connection: &Connection, session: &str, setup: Setup) {
         max_post_data_size: Some(1),
         ..Default::default()
     };
-    connection.post(session, &no_bodies);
-    if setup.is_ours && setup.purpose != Purpose::Record {
-        // When an HTTP/1 connection that was used before drops, Chromium sends the request again by itself, even a
-        // POST that the server has acted on. A connection that is never used twice rules that out.
-        let one_use = network::Headers::new(serde_json::json!({"Connection": "close"}));
-        connection.post(session, &network::SetExtraHttpHeadersParams::new(one_use));
+    connection.post(Some(session), &no_bodies);
+}
+
+/// Each new target of these kinds then waits until it is told to run.
+pub(super) fn auto_attach(kinds: &[&str]) -> target::SetAutoAttachParams {
+    let kinds = kinds.iter().map(|&kind| target::FilterEntry { exclude: None, r#type: Some(kind.into()) });
+    target::SetAutoAttachParams {
+        auto_attach: true,
+        wait_for_debugger_on_start: true,
+        flatten: Some(true),
+        filter: Some(target::TargetFilter::new(Vec::from_iter(kinds))),
+    }
+}
+
+/// Sets up a tab or such a part, without waiting: later commands queue behind these. A worker refuses those for pages.
+pub(super) fn prepare(connection: &Connection, id: &str, setup: Setup) {
+    let session = Some(id);
+    connection.post(session, &page::EnableParams::default());
+    connection.post(session, &runtime::EnableParams::default());
+    watch_requests(connection, id);
+    if !setup.reuses_connections {
+        super::connections::use_once(connection, id);
     }
     if setup.purpose != Purpose::Replay {
         let binding = runtime::AddBindingParams {
@@ -90,13 +102,6 @@ pub(super) fn prepare(connection: &Connection, session: &str, setup: Setup) {
         (script.world_name, script.run_immediately) = (world.map(str::to_owned), Some(setup.has_document));
         connection.post(session, &script);
     }
-    let parts = ATTACHED_PARTS.map(|kind| target::FilterEntry { exclude: None, r#type: Some(kind.into()) });
-    let attach = target::SetAutoAttachParams {
-        auto_attach: true,
-        wait_for_debugger_on_start: true,
-        flatten: Some(true),
-        filter: Some(target::TargetFilter::new(parts)),
-    };
-    connection.post(session, &attach);
+    connection.post(session, &auto_attach(&ATTACHED_PARTS));
     connection.post(session, &runtime::RunIfWaitingForDebuggerParams {});
 }

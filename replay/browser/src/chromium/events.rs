@@ -55,7 +55,7 @@ pub(super) fn decode(event: &Event) -> Vec<Happening> {
         // A worker's requests name no frame, so its session stands for one.
         target::EventAttachedToTarget::IDENTIFIER if own.is_some() => {
             let info = &params["targetInfo"];
-            (if info["type"] == "worker" { &params["sessionId"] } else { &info["targetId"] }, &info["parentFrameId"])
+            (if info["type"] == "iframe" { &info["targetId"] } else { &params["sessionId"] }, &info["parentFrameId"])
         }
         target::EventDetachedFromTarget::IDENTIFIER => {
             return own.into_iter().chain([Happening::FrameDetached(text(&params["sessionId"]))]).collect();
@@ -190,6 +190,16 @@ pub(super) fn in_words(object: &Value) -> String {
 fn of_browser(method: &str, session: String, params: &Value) -> Option<Happening> {
     let info = &params["targetInfo"];
     Some(match method {
+        target::EventTargetCreated::IDENTIFIER | target::EventAttachedToTarget::IDENTIFIER
+            if info["type"] == "shared_worker" && params["waitingForDebugger"] != true =>
+        {
+            Happening::SharedWorkerSeen {
+                target: text(&info["targetId"]),
+                url: text(&info["url"]),
+                context: maybe_text(&info["browserContextId"]),
+                session: maybe_text(&params["sessionId"]),
+            }
+        }
         target::EventTargetCreated::IDENTIFIER | target::EventTargetInfoChanged::IDENTIFIER => tab(info)?,
         target::EventTargetDestroyed::IDENTIFIER | target::EventTargetCrashed::IDENTIFIER => Happening::TabGone {
             target: text(&params["targetId"]),

@@ -5,6 +5,7 @@ use std::process::Command;
 use chromiumoxide_cdp::cdp::browser_protocol::browser::GetVersionParams;
 use url::Url;
 
+use super::connections;
 use crate::process::{Folder, Process};
 use crate::transport::Connection;
 use crate::{BrowserError, Launch};
@@ -55,7 +56,14 @@ pub(crate) async fn launch(launch: &Launch) -> Result<(Process, Connection), Bro
     // This keeps the profile in memory. In a whole browser it would put the tab beyond the protocol's download settings.
     let is_shell = launch.executable.file_name().is_some_and(|name| name.to_string_lossy().contains("headless"));
     command.args(is_shell.then_some("--incognito")).arg(format!("--user-data-dir={}", folder.profile().display()));
+    if !launch.reuses_connections {
+        command.args(connections::FLAGS);
+        connections::prepare_profile(&folder.profile()).map_err(|error| folder.failed(error))?;
+    }
     let (process, connection) = start(command, folder).await?;
+    if !launch.reuses_connections {
+        connections::use_once_from_the_start(connection.clone());
+    }
     match version(&connection).await {
         Err(BrowserError::Closed) => Err(process.quit_at_start()),
         _ => Ok((process, connection)),
@@ -82,8 +90,11 @@ async fn start(mut command: Command, folder: Folder) -> Result<(Process, Connect
         ))
     };
     let connection = connect().map_err(|error| folder.failed(error))?;
-    // Chromium will not start its sandbox as root.
-    command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+    // Chromium will not start its sandbox as root. A process for drawing then protects nothing, and only takes time.
+    if rustix::process::geteuid().is_root() {
+        let draws_in_software = command.get_args().any(|flag| flag == "--disable-gpu");
+        command.arg("--no-sandbox").args(draws_in_software.then_some("--in-process-gpu"));
+    }
     command.args(["--remote-debugging-pipe", "about:blank"]);
     Ok((Process::start(command, folder)?, connection))
 }

@@ -1,6 +1,7 @@
 //! Chromium, Chrome and Edge over the DevTools protocol, with chromiumoxide's typed commands.
 
 mod calls;
+mod connections;
 mod cookies;
 mod events;
 mod files;

@@ -101,9 +101,20 @@ impl Driver {
             Happening::RequestPaused { session, id, method, url, document_of } => {
                 self.protocol.let_pass(&session, &id, self.judge_request(&method, &url, document_of.as_deref()))
             }
+            Happening::SharedWorkerSeen { target, url, context, session } if self.may_have_started(&url, &context) => {
+                match session {
+                    Some(session) => self.protocol.prepare_frame(&session, self.setup(false)),
+                    None => drop(self.protocol.attach(&target)),
+                }
+            }
             Happening::Logged(message) if self.recorder.is_some() => self.log_message(&message),
             _ => {}
         }
+    }
+
+    fn may_have_started(&self, worker: &str, context: &Option<String>) -> bool {
+        let is_on_its_origin = |url: url::Url| self.origins.contains(&url.origin().ascii_serialization());
+        self.tab().is_ok_and(|tab| tab.context == *context) && worker.parse().is_ok_and(is_on_its_origin)
     }
 
     fn note_request(&mut self, mut sent: SentRequest) {

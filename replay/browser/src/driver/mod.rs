@@ -64,8 +64,9 @@ pub struct Driver {
     events: UnboundedReceiver<Event>,
     purpose: Purpose,
     place: Place,
-    /// Nobody else uses the tab's connections.
+    /// Nobody else uses the tab.
     is_ours: bool,
+    reuses_connections: bool,
     /// The context that was made for this run alone.
     own_context: Option<String>,
     /// How often that context was emptied for another run, and the origins that the runs have been on.
@@ -108,7 +109,7 @@ pub struct Driver {
 impl Driver {
     pub(crate) fn new(
         (protocol, events): (Rc<dyn Protocol>, UnboundedReceiver<Event>),
-        is_ours: bool,
+        (is_ours, reuses_connections): (bool, bool),
         purpose: Purpose,
         download_folder: PathBuf,
     ) -> Self {
@@ -118,6 +119,7 @@ impl Driver {
             purpose,
             place: Place::FirstTab,
             is_ours,
+            reuses_connections,
             own_context: None,
             wipes: 0,
             origins: HashSet::new(),

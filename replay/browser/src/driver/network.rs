@@ -29,7 +29,8 @@ impl Network {
         if let Some(status) = redirected_with {
             self.close(&id, |_| RequestState::Finished(status));
         }
-        let Some(kind) = kind.filter(|_| url.starts_with("http")) else { return };
+        // A worker that serves two tabs tells each of them.
+        let Some(kind) = kind.filter(|_| url.starts_with("http") && !self.open.contains_key(&id)) else { return };
         self.last_id += 1;
         let request = Request { id: self.last_id, method, url, kind, state: RequestState::Pending };
         self.note(frame.clone(), request.clone());

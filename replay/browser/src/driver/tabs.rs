@@ -71,7 +71,7 @@ impl Driver {
     }
 
     pub(super) fn setup(&self, has_document: bool) -> Setup {
-        Setup { purpose: self.purpose, is_ours: self.is_ours, has_document }
+        Setup { purpose: self.purpose, reuses_connections: self.reuses_connections, has_document }
     }
 
     pub async fn bring_to_front(&mut self) -> Result<(), BrowserError> {
