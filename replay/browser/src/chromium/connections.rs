@@ -15,6 +15,11 @@ use crate::transport::Connection;
 /// The newer protocols have one connection for all requests.
 pub(super) const FLAGS: [&str; 2] = ["--disable-http2", "--disable-quic"];
 
+/// No header can be added to the request for a service worker's script, so a harmless one uses that connection up. A
+/// worker that fetches before it is installing crashes its process.
+const USE_UP: &str = "addEventListener('install', (event) =>
+    event.waitUntil(fetch(location.href, {method: 'HEAD', cache: 'no-store'}).catch(() => {})))";
+
 /// A whole browser would open connections ahead of need.
 pub(super) fn prepare_profile(profile: &Path) -> io::Result<()> {
     const NEVER: u8 = 2;
@@ -45,12 +50,10 @@ pub(super) fn use_once_from_the_start(connection: Connection) {
                     calls::watch_requests(&connection, &session);
                     use_once(&connection, &session);
                 }
-                connection.post(Some(&session), &runtime::RunIfWaitingForDebuggerParams {});
                 if info["type"] == "service_worker" {
-                    // No header can be added to the request for its script, so a harmless one uses that connection up.
-                    let use_up = "fetch(location.href, {method: 'HEAD', cache: 'no-store'}).catch(() => {})";
-                    connection.post(Some(&session), &runtime::EvaluateParams::new(use_up));
+                    connection.post(Some(&session), &runtime::EvaluateParams::new(USE_UP));
                 }
+                connection.post(Some(&session), &runtime::RunIfWaitingForDebuggerParams {});
             }
         }
     });
