@@ -2,6 +2,7 @@
 
 use url::Url;
 use wbc_compiler::Workflow;
+use wbc_compiler::scope::ANY_RECORD;
 use wbc_compiler::workflow::Start;
 use wbc_engine::{SettleError, Standing, StoredRun};
 
@@ -40,12 +41,20 @@ pub fn advice(run: &StoredRun) -> Vec<String> {
         (Standing::PartlyDone(_), _) if run.is_task() => vec![by_hand(id)],
         (Standing::Untouched, _) if run.is_task() => Vec::new(),
         (Standing::Untouched, _) if run.line.is_some() => vec!["the same `wbc batch` command sends it".to_owned()],
-        (Standing::Untouched, Some(_)) => vec![format!("`wbc resume {id}`, with the same values, starts it again")],
+        (Standing::Untouched, Some(_)) => vec![format!(
+            "`wbc resume {id}`, with the same values, starts it again; for other values, use `wbc replay`"
+        )],
         (Standing::PartlyDone(next), Some(workflow)) => {
-            let page = page_of(workflow, next).map_or("URL".to_owned(), |url| shell_word(url.as_str()));
+            let family = || workflow.steps.get(next)?.scope.as_ref().map(ToString::to_string);
+            let page = page_of(workflow, next).map(String::from).or_else(family);
+            let record = page
+                .as_ref()
+                .is_some_and(|page| page.contains(ANY_RECORD))
+                .then_some(", with the run's own record for :id,");
+            let (page, record) = (page.map_or("URL".to_owned(), |page| shell_word(&page)), record.unwrap_or_default());
             let go_on = match run.progress().check_continuing(next) {
                 Ok(()) => format!(
-                    "if step {} can start on a page loaded anew, go on with `wbc resume {id} --start-url {page}` and the same values",
+                    "if step {} can start on a page loaded anew, go on with `wbc resume {id} --start-url {page}`{record} and its values",
                     next + 1
                 ),
                 Err(lost) => format!("it cannot be resumed: {lost}"),

@@ -5,12 +5,14 @@ use std::process::ExitCode;
 
 use secrecy::ExposeSecret;
 use serde_json::{Map, Value};
+use wbc_compiler::workflow::Parameter;
 use wbc_compiler::{CompileError, Compiled, Options, text, trace};
 use wbc_engine::words::count;
 
 use crate::args::CompileArgs;
 use crate::failure::Failure;
 use crate::files::{self, Readers, Staged};
+use crate::listing::shell_word;
 use crate::terminal::say;
 use crate::{inspect, live, params, workflows};
 
@@ -76,8 +78,11 @@ fn summarize(compiled: &Compiled, path: &Path) {
         return say(format_args!("Compiled {size}"));
     }
     say(format_args!("Wrote {}: {size}", path.display()));
-    let plain = workflow.parameters.iter().filter(|parameter| parameter.required && !parameter.sensitive);
-    let flags: String = plain.map(|parameter| format!(" --param {}=...", parameter.id)).collect();
+    let flag = |parameter: &Parameter| match parameter.sensitive {
+        true => format!(" --param-from {}=env:...", parameter.id),
+        false => format!(" --param {}=...", parameter.id),
+    };
+    let flags: String = workflow.parameters.iter().filter(|parameter| parameter.required).map(flag).collect();
     let start = if workflow.start.url().is_none() { " --start-url ..." } else { "" };
-    say(format_args!("Replay it with: wbc replay {}{start}{flags}", path.display()));
+    say(format_args!("Replay it with: wbc replay {}{start}{flags}", shell_word(&path.to_string_lossy())));
 }

@@ -84,9 +84,9 @@ fn replay() -> Finding {
 
 fn window() -> Finding {
     let executable = find_browser(Brand::usual(), true).map_err(Failure::environment)?;
-    match runtime::has_display() {
+    match wbc_engine::has_display() {
         true => Ok(format!("record, login and --headed use {}", executable.display())),
-        false => Err(Failure::environment("there is no display, so record and login need --cdp")),
+        false => Err(Failure::environment(wbc_engine::BrowserError::NoDisplay)),
     }
 }
 

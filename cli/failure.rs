@@ -93,9 +93,9 @@ impl From<ProfileError> for Failure {
     fn from(error: ProfileError) -> Self {
         match &error {
             ProfileError::File { .. } => Self::environment(error),
-            ProfileError::Unknown(name) => {
-                Self::usage(&error).hint(format!("make it with `wbc login URL --profile {name}`"))
-            }
+            ProfileError::Unknown(name) => Self::usage(&error).hint(format!(
+                "`wbc profiles` lists those there are, and `wbc login URL --profile {name}` makes this one"
+            )),
             _ => Self::usage(error),
         }
     }
@@ -109,9 +109,12 @@ impl From<Held> for Failure {
             Held::Standing { run, standing } => {
                 Self::of_run(&held, exit_code_when(standing)).hint(what_next(run, standing))
             }
-            Held::OtherValues(_) => {
-                Self::usage(held).hint("give the same values again; they are never stored".to_owned())
-            }
+            Held::OtherValues { has_written, .. } => Self::usage(held).hint(match has_written {
+                true => "give the same values again; only those that no confirmed step has used may differ".to_owned(),
+                false => {
+                    "give the same values again; or, since it wrote nothing, send others with `wbc replay`".to_owned()
+                }
+            }),
             Held::OtherStart(_) => Self::usage(held).hint("give the same --start-url or --cdp as it had".to_owned()),
             Held::CannotContinue(run, _) => Self::of_run(&held, exit_code(Status::Stopped)).hint(by_hand(run)),
         }

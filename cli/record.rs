@@ -12,6 +12,7 @@ use wbc_engine::{Engine, TraceSink};
 use crate::args::{DOWNLOADS, RecordArgs};
 use crate::failure::Failure;
 use crate::files::{self, Readers, Staged};
+use crate::listing::shell_word;
 use crate::runtime;
 use crate::terminal::say;
 
@@ -48,10 +49,11 @@ pub fn run(args: RecordArgs) -> Result<ExitCode, Failure> {
     let recorded = runtime::until_interrupted(async |interrupts| {
         engine.record(start, profile.as_ref(), downloads, &mut TraceFile(&args.output), interrupts.nth(1)).await
     })?;
-    let path = args.output.display();
+    let path = shell_word(&args.output.to_string_lossy());
     say(format_args!(
-        "Wrote {path}: {}\nCompile it with: wbc compile {path}",
+        "Wrote {path}: {}\nCompile it with: wbc compile {path} --name NAME",
         count(recorded.map_err(Failure::environment)?, "action")
     ));
+    profile.iter().for_each(|profile| say(format_args!("Its replays need --profile {} too", profile.name)));
     Ok(ExitCode::SUCCESS)
 }

@@ -115,7 +115,7 @@ fn name(run: &StoredRun) -> &str {
 fn state(run: &StoredRun) -> String {
     match run.standing {
         Standing::Doubtful(step) => format!("doubtful at step {}", step + 1),
-        Standing::PartlyDone(next) => format!("partly done before step {}", next + 1),
+        Standing::PartlyDone(next) => format!("partly done, to go on at step {}", next + 1),
         standing => standing.to_string(),
     }
 }

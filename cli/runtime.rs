@@ -46,11 +46,6 @@ pub fn home() -> Result<PathBuf, Failure> {
     wbc_engine::default_home().ok_or_else(|| Failure::environment("no home folder was found; set WBC_HOME"))
 }
 
-pub fn has_display() -> bool {
-    let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    !cfg!(target_os = "linux") || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(is_set)
-}
-
 pub fn store() -> Result<Store, Failure> {
     Ok(Store::open(&home()?)?)
 }

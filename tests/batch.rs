@@ -82,6 +82,19 @@ fn an_edited_row_is_announced_and_a_key_keeps_it_from_being_sent() {
 }
 
 #[test]
+fn a_correction_of_a_row_in_doubt_is_not_taken_for_a_new_row() {
+    let scene = Scene::of(TWO_FIELDS, &[fill("Code"), fill("Note"), click("Save")]);
+    scene.site.post("/save", page("").status(500));
+    batch(&scene, "code,note\n1,a\n", &[]).exited(4, "1 new");
+    scene.site.post("/save", page("Saved"));
+    batch(&scene, "code,note\n2,b\n1,corrected\n", &[]).refused("row 3: it looks like an edit of the row that run 1");
+    batch(&scene, "code,note\n2,a\n3,a\n", &[]).exited(0, "2 new");
+    scene.wbc(&["settle", "1", "not-done"]).succeeded();
+    batch(&scene, "code,note\n1,corrected\n", &[]).exited(0, "1 new");
+    assert_eq!(sent(&scene), ["code=1&note=a", "code=1&note=corrected", "code=2&note=a", "code=3&note=a"]);
+}
+
+#[test]
 fn rows_stay_done_through_revisions_but_not_for_another_task_or_server() {
     let scene = Scene::of(TWO_FIELDS, &[fill("Note"), click("Save")]);
     batch(&scene, "note\na\n", &[]).succeeded();

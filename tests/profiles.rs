@@ -97,6 +97,33 @@ fn a_renewed_session_is_kept_and_nothing_else_that_a_run_left() {
 }
 
 #[test]
+fn a_profile_in_an_attached_browser_is_renewed_from_its_own_context() {
+    let scene = signed_in_scene();
+    import(&scene);
+    let browser = Running::on(&scene, "about:blank");
+    let theirs = json!({"name": "session", "value": "theirs", "domain": "127.0.0.1", "httpOnly": true});
+    Person::at(&browser).call("Network.setCookie", theirs);
+    scene.site.post("/save", page("").header("set-cookie", "session=s2; HttpOnly"));
+    for _ in 0..2 {
+        scene.wbc(&["replay", "-y", "--profile", "shop", "--param", "note=a", "--cdp", &browser.http()]).succeeded();
+    }
+    let sent = |session| format!("POST /save session={session}&local=l1&tab=undefined&basket=");
+    assert_eq!(scene.writes(), [sent("s1"), sent("s2")]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_display_a_sign_in_says_what_to_do() {
+    let scene = signed_in_scene();
+    let mut login = scene.command(WBC);
+    login
+        .args(["login", &scene.site.url("/p"), "--profile", "shop"])
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY");
+    Ran::from(login.output().unwrap()).exited(1, "there is no display");
+}
+
+#[test]
 fn a_recording_starts_signed_in_and_does_not_hold_the_session() {
     let scene = signed_in_scene();
     import(&scene);

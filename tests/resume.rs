@@ -142,3 +142,53 @@ fn only_a_credential_may_differ_when_a_run_is_resumed() {
     resume("iban=FR14").refused("values");
     resume("iban=DE02").succeeded();
 }
+
+/// Saves a note on the record at `first`, whose page then has the second form, under another button's name.
+fn stopped_on_a_record(first: &str, other: &str, family: &str) -> Scene {
+    let scene = Scene::new();
+    let second = |button| {
+        page(&format!(
+            "<form method=post action=/next><input name=more aria-label=More><button>{button}</button></form>"
+        ))
+    };
+    let path = |address: &str| address.split(['?', '#']).next().unwrap().to_owned();
+    scene.site.get("/p", page(FORM));
+    scene.site.post("/save", Reply::redirect(first));
+    scene.site.get(&path(first), second("Later"));
+    let on = |path, step| with(step, json!({"scope": scene.scope(path)}));
+    scene.workflow(&[
+        on("/p", fill("Note")),
+        on("/p", click("Save")),
+        on(family, fill("More")),
+        on(family, click("Send")),
+    ]);
+    run(&scene, &["replay", "--timeout", "1"]).ended(3, "target_missing");
+    [first, other].iter().for_each(|address| scene.site.get(&path(address), second("Send")));
+    scene
+}
+
+#[test]
+fn a_run_goes_on_only_on_its_own_record() {
+    for (own, other, family) in
+        [("/u/17", "/u/18", "/u/:id"), ("/u?id=17", "/u?id=18", "/u"), ("/u#/17", "/u#/18", "/u")]
+    {
+        let scene = stopped_on_a_record(own, other, family);
+        assert!(scene.wbc(&["runs", "1"]).stderr.contains(family));
+        for _ in 0..2 {
+            run(&scene, &["resume", "--start-url", &scene.site.url(other)]).ended(3, "wrong_record");
+        }
+        run(&scene, &["resume", "--start-url", &scene.site.url(own)]).succeeded();
+        assert_eq!(scene.writes(), BOTH, "{own}");
+    }
+}
+
+#[test]
+fn a_value_that_no_confirmed_step_used_may_be_corrected() {
+    let scene = stopped_on_a_record("/q", "/q", "/q");
+    let resume = |note, more| {
+        scene.wbc(&["resume", "-y", "--start-url", &scene.site.url("/q"), "--param", note, "--param", more])
+    };
+    resume("note=other", "more=two").refused("not the values");
+    resume("note=one", "more=right").succeeded();
+    assert_eq!(scene.writes(), [BOTH[0], "POST /next more=right"]);
+}

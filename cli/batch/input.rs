@@ -64,8 +64,11 @@ impl<'a> Input<'a> {
         let mut shared = given.texts.clone();
         shared.extend(used.iter().filter(|id| is_parameter(id)).map(|id| (id.clone(), "any".into())));
         Values::new(workflow, shared).map_err(|error| match error {
-            ValueError::Missing(ids) => Failure::in_file(path, format_args!("no column is for {}", ids.join(", ")))
-                .hint(format!("add it to the header, or give all rows one value with --param {}=VALUE", ids[0])),
+            ValueError::Missing(ids) => Failure::in_file(
+                path,
+                format_args!("no column is for {}; the header has {}", ids.join(", "), columns.join(", ")),
+            )
+            .hint(format!("add it to the header, or give all rows one value with --param {}=VALUE", ids[0])),
             other => Failure::usage(other),
         })?;
         let start =

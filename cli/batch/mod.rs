@@ -131,6 +131,10 @@ fn plan(store: &Store, located: &Located, input: &Input<'_>, args: &BatchArgs) -
         let anew = "to send every row as new, give --task a name that is not in use";
         let hint = match &error {
             LedgerError::Store(_) => return Failure::environment(error),
+            LedgerError::EditOfOpenRow { row, run, .. } => {
+                let hint = format!("put the row back as it was, and give the correction to `wbc resume {run}`; if it is another row, settle run {run} first. `wbc runs {run}` says how");
+                return Failure::usage(format_args!("row {}: {error}", input.rows()[*row].number)).hint(hint);
+            }
             LedgerError::OtherKey { .. } => format!("put that file back from a backup; {anew}"),
             LedgerError::ColumnGone { .. } => format!("keep that column in the file, as it was; {anew}"),
             LedgerError::NewKey { .. } => format!("run the earlier file, unedited, once with this --key; {anew}"),
@@ -164,7 +168,7 @@ fn announce(plan: &BatchPlan) -> usize {
     say(format_args!("{} for \"{}\": {}", count(plan.rows.len(), "row"), plan.task, parts.join(", ")));
     if plan.absent > 0 && to_send > again {
         say(format_args!(
-            "note: this file lacks {} sent earlier. A row that was edited in a --key column counts as new, and is sent again",
+            "note: this file lacks {} sent earlier. A row that was edited counts as new and is sent again, unless --key leaves out the edited column",
             count(plan.absent, "row")
         ));
     }

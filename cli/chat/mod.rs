@@ -63,7 +63,7 @@ struct SharedArgs {
 pub fn run(args: &ChatArgs) -> Result<ExitCode, Failure> {
     let start = args.url.as_deref().map(record::address).transpose()?;
     let browser = &args.shared.browser;
-    let headed = browser.headed || (!args.headless && terminal::can_ask() && runtime::has_display());
+    let headed = browser.headed || (!args.headless && terminal::can_ask() && wbc_engine::has_display());
     at_home(&args.shared, browser.which.choice(headed, browser.reuse_connections), terminal::can_ask(), async |home| {
         if args.list {
             let row = |each: &Listed| [each.id.to_string(), local_time(each.updated_at), each.first_message.clone()];

@@ -65,10 +65,14 @@ pub struct Browser {
 impl Browser {
     /// Starts a browser with a throwaway profile.
     pub async fn launch(launch: &Launch) -> Result<Self, BrowserError> {
-        let (process, connection) = match launch.brand {
-            Brand::Chromium => in_time(chromium::launch(launch)).await?,
-            Brand::Firefox => in_time(firefox::launch(launch)).await?,
+        let started = match launch.brand {
+            Brand::Chromium => in_time(chromium::launch(launch)).await,
+            Brand::Firefox => in_time(firefox::launch(launch)).await,
         };
+        let (process, connection) = started.map_err(|error| match error {
+            BrowserError::QuitAtStart { .. } if launch.headed && !crate::has_display() => BrowserError::NoDisplay,
+            other => other,
+        })?;
         Ok(Self {
             brand: launch.brand,
             connection,

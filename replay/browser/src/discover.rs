@@ -68,3 +68,8 @@ pub fn find_browser(brand: Brand, headed: bool) -> Result<PathBuf, BrowserError>
         windows.flat_map(|root| WINDOWS_PROGRAMS.iter().map(move |program| PathBuf::from(&root).join(program)));
     names.chain(macos).chain(windows).find_map(|candidate| which::which(candidate).ok()).ok_or(BrowserError::NotFound)
 }
+
+pub fn has_display() -> bool {
+    let is_set = |name: &&str| env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(is_set)
+}

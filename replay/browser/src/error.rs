@@ -13,6 +13,8 @@ pub enum BrowserError {
     Start { executable: PathBuf, source: io::Error },
     #[error("{} quit as it started{last_words}", .executable.display())]
     QuitAtStart { executable: PathBuf, last_words: String },
+    #[error("there is no display to show a browser on; attach to one that runs elsewhere with --cdp")]
+    NoDisplay,
     #[error("cannot attach to the browser: {0}; it must run with --remote-debugging-port")]
     Attach(String),
     #[error("the browser closed or crashed")]

@@ -17,7 +17,7 @@ mod sign_in;
 mod transport;
 
 pub use self::browser::{Brand, Browser, Launch, Place, Purpose};
-pub use self::discover::find_browser;
+pub use self::discover::{find_browser, has_display};
 pub use self::driver::{Camera, Driver, Region, Screenshot};
 pub use self::error::BrowserError;
 pub use self::protocol::Shot;

@@ -120,7 +120,7 @@ impl Engine {
         self.browsers.choice.check(&job.workflow).map_err(Held::Browser)?;
         let journal = self.store.begin(job)?;
         let machine = Machine::new(job.workflow.clone(), job.values.clone(), job.settings.clone())
-            .starting_at(journal.first_step);
+            .starting_at(journal.first_step, journal.is_elsewhere()?);
         let (browsers, (opening_took, has_written, stored_edits, screenshots)) = (&self.browsers, Default::default());
         let mut replay = Replay {
             browsers,
@@ -236,7 +236,7 @@ impl Replay<'_> {
             if entry.mark == Mark::Intent && std::mem::replace(&mut self.stored_edits, edits) != edits {
                 self.journal.revise(workflow)?;
             }
-            self.journal.record(entry)?;
+            self.journal.record(entry, &self.machine.landmarks(entry))?;
             if self.job.screenshots == Screenshots::EveryStep && entry.mark == Mark::Confirmed {
                 self.journal.flush()?;
                 let picture = Sight::new(driver, self.machine.values().clone()).screenshot().await;

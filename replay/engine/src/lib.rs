@@ -46,7 +46,7 @@ mod sight;
 mod store;
 pub mod words;
 
-pub use wbc_browser::{Brand, BrowserError, Camera, Cookie, Place, Shot, find_browser};
+pub use wbc_browser::{Brand, BrowserError, Camera, Cookie, Place, Shot, find_browser, has_display};
 pub use wbc_machine::protocol::Entry;
 pub use wbc_machine::{
     Capability, Consent, Output, Pace, Question, Settings, Standing, Start, Status, StepState, StepStatus, ValueError,

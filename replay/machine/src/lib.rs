@@ -34,6 +34,7 @@ pub use self::machine::{Machine, TASK_ID, task_workflow};
 pub use self::outcome::{Outcome, Output, Status, StepReport, StepStatus, Stop};
 pub use self::problem::Problem;
 pub use self::progress::{LostState, Progress, Standing, StepState};
+pub use self::records::Landmark;
 pub use self::resolve::Resolved;
 pub use self::settings::{Pace, Settings, Start};
 pub use self::values::{ValueError, Values};

@@ -39,7 +39,7 @@ use crate::protocol::{Command, Delivery, Event, Input, Mark, Obstacle, Receipt};
 use crate::run::{Entered, Run};
 use crate::seek::{self, Seeker};
 use crate::verify::{self, Attempt};
-use crate::{Output, Pace, Problem, Settings, Start, Values, finish};
+use crate::{Landmark, Output, Pace, Problem, Settings, Start, Values, finish};
 
 /// How long a sign of failure must last.
 const DOUBT_GRACE: Duration = Duration::from_millis(300);
@@ -75,6 +75,10 @@ pub struct Machine {
     matched: Vec<Option<Candidate>>,
     /// When the start page had loaded, and when the last step was verified.
     span: Option<(Duration, Duration)>,
+    /// Of the page that was last seen.
+    address: String,
+    /// Whether the steps that were done before saw something else in a landmark's place.
+    is_elsewhere: Box<dyn Fn(&Landmark) -> bool + Send>,
 }
 
 impl Machine {
@@ -99,11 +103,15 @@ impl Machine {
             handoff: Handoff::default(),
             conversation: Conversation::default(),
             span: None,
+            address: String::new(),
+            is_elsewhere: Box::new(|_| false),
         }
     }
 
-    /// Takes the steps before `index` as done, and starts on the page of that one.
-    pub fn starting_at(mut self, index: usize) -> Self {
+    /// Takes the steps before `index` as done, and starts on the page of that one, unless `is_elsewhere` knows it
+    /// for another record's.
+    pub fn starting_at(mut self, index: usize, is_elsewhere: impl Fn(&Landmark) -> bool + Send + 'static) -> Self {
+        self.is_elsewhere = Box::new(is_elsewhere);
         self.steps[..index].fill(StepReport::new(StepStatus::DoneBefore, Duration::ZERO));
         self.seeker = Seeker::new(index, Duration::ZERO);
         if index > 0 {
@@ -216,6 +224,7 @@ impl Machine {
             let problem = pending.or(self.last_problem.take()).unwrap_or(Problem::NotLoaded);
             return self.wait(watch, problem);
         };
+        self.address.clone_from(&page.url);
         match &mut watch {
             Watch::Start => self.arrive(&page),
             Watch::Target => self.seek(&page),

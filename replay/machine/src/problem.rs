@@ -11,6 +11,8 @@ pub enum Problem {
     WrongPage { wanted: String, found: String },
     #[error("the tab is on another record than the run had reached")]
     WrongRecord,
+    #[error("this page is about another record than the run's earlier steps were")]
+    ResumedElsewhere,
     #[error("the page did not finish loading")]
     NotLoaded,
     #[error("the page could not be opened: {0}")]
@@ -87,7 +89,7 @@ impl Problem {
         match self {
             Self::StartOutsideScope { .. } => "start_outside_scope",
             Self::WrongPage { .. } => "wrong_page",
-            Self::WrongRecord => "wrong_record",
+            Self::WrongRecord | Self::ResumedElsewhere => "wrong_record",
             Self::NotLoaded => "not_loaded",
             Self::Unreachable(_) => "unreachable",
             Self::PageStatus(_) => "http_error",
@@ -118,15 +120,16 @@ impl Problem {
     pub(crate) fn advice(&self) -> Option<&'static str> {
         Some(match self {
             Self::StartOutsideScope { .. } => {
-                "if the site wants a sign-in, see `wbc login`; for another page or server, give --start-url or --origin"
+                "if the site wants a sign-in, give the --profile that `wbc login` makes; for another page or server, give --start-url or --origin"
             }
             Self::WrongPage { .. } | Self::WrongRecord => {
-                "watch the run with --headed; if the site wants a sign-in first, see `wbc login`"
+                "watch the run with --headed; if the site wants a sign-in first, give the --profile that `wbc login` makes"
             }
+            Self::ResumedElsewhere => "give the address of that record's page as the browser shows it",
             Self::NotLoaded | Self::TextMissing => "if the site is only slow, raise --timeout",
             Self::Unreachable(_) | Self::PageStatus(_) => "check that the site is up and its certificate valid",
             Self::TargetMissing => {
-                "check the values; if the page is only slow, raise --timeout; if it has changed, record the task again"
+                "check the values; if the page is only slow, raise --timeout; if it has changed, repair the step at a terminal or with a model, or record the task again"
             }
             Self::TargetAmbiguous => {
                 "give a value that picks one of them, or record the task again on the page as it is now"

@@ -9,6 +9,13 @@ use wbc_compiler::scope::{self, ANY_RECORD, Scope};
 #[derive(Clone, Default)]
 pub(crate) struct Records(HashMap<Vec<String>, String>);
 
+/// A part of an address that may say which record a page is about.
+pub struct Landmark {
+    /// The path that leads to it, with the name of a query's field, or `#`.
+    pub place: String,
+    pub value: String,
+}
+
 /// The records of `url` at the places where `scope` has one, as far as both agree.
 fn records(scope: &Scope, url: &Url) -> Vec<(Vec<String>, String)> {
     let segments = scope::segments(url);
@@ -20,6 +27,17 @@ fn records(scope: &Scope, url: &Url) -> Vec<(Vec<String>, String)> {
 impl Records {
     pub fn bind(&mut self, scope: &Scope, url: &Url) {
         self.0.extend(records(scope, url));
+    }
+
+    /// The bound records, and the query and the fragment of the page that the run is on.
+    pub fn landmarks(&self, page: Option<&Url>) -> Vec<Landmark> {
+        let bound = self.0.iter().map(|(path, record)| Landmark { place: path.join("/"), value: record.clone() });
+        let in_page = page.into_iter().flat_map(|url| {
+            let fields = url.query_pairs().map(|(name, value)| (format!("?{name}"), value.into_owned()));
+            let parts = fields.chain(url.fragment().map(|fragment| ("#".to_owned(), fragment.to_owned())));
+            parts.map(|(part, value)| Landmark { place: scope::segments(url).join("/") + &part, value })
+        });
+        bound.chain(in_page).collect()
     }
 
     /// Whether the scope leaves no record open.

@@ -298,7 +298,9 @@ impl Seeker {
                 && (candidate.kind == sought.kind || sought.kind == Kind::Any)
         });
         near.sort_by_cached_key(|(candidate, why)| {
-            (*why == Some(Veto::Name), std::cmp::Reverse(shared_words(candidate)))
+            let is_renamed = sought.target.field_name.as_ref() == Some(&candidate.field_name)
+                || sought.target.id.as_ref() == Some(&candidate.id);
+            (*why == Some(Veto::Name), !is_renamed, std::cmp::Reverse(shared_words(candidate)))
         });
         near.into_iter().take(MOST_NEAREST).map(|(candidate, why)| describe(candidate, why)).collect()
     }

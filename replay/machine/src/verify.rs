@@ -14,6 +14,8 @@ use crate::protocol::{Gesture, Input, Receipt};
 use crate::records::Records;
 use crate::run::{ADDED_STEP, Run};
 
+const MOST_ALERTS_QUOTED: usize = 4;
+
 pub(crate) enum Verdict {
     /// With the records that the run is on now.
     Confirmed(Records),
@@ -297,14 +299,17 @@ impl Attempt {
         let is_recorded = |alert: &&String| {
             !expected.statuses.is_empty() && shows_one_of(run, &expected.statuses, std::iter::once(*alert))
         };
-        let alert =
-            page.alerts.iter().filter(|alert| !self.before.alerts.contains(alert)).find(|alert| !is_recorded(alert));
+        // The first often only says that there are errors, and the next ones which.
+        let new = page.alerts.iter().filter(|alert| !self.before.alerts.contains(alert) && !is_recorded(alert));
+        let mut alerts: Vec<String> = new.map(|alert| run.quoted(alert)).collect();
+        alerts.dedup();
+        alerts.truncate(MOST_ALERTS_QUOTED);
         let invalid = page
             .invalid
             .iter()
             .find(|field| sent && !shows_signs && expected.headings.is_empty() && !self.before.invalid.contains(field));
-        alert
-            .map(|alert| Problem::Alert(run.quoted(alert)))
+        (!alerts.is_empty())
+            .then(|| Problem::Alert(alerts.join(" | ")))
             .or(invalid.map(|field| Problem::FormInvalid(run.quoted(field))))
     }
 }

@@ -267,11 +267,10 @@ impl Protocol for Chromium {
     }
 
     fn cookies(&self, session: Option<&str>, _: Option<&str>) -> Answer<Vec<Cookie>> {
-        Box::pin(
-            self.connection
-                .send_reading(session, &storage::GetCookiesParams::default())
-                .map_ok(|all: cookies::Cookies| all.cookies),
-        )
+        // The first is deprecated, but the second reads the default context even when a tab of another one asks.
+        let method = if session.is_some() { "Network.getAllCookies" } else { storage::GetCookiesParams::IDENTIFIER };
+        let all = self.connection.send_reading(session, &Untyped { method, params: json!({}) });
+        Box::pin(all.map_ok(|all: cookies::Cookies| all.cookies))
     }
 
     fn set_cookies(&self, session: &str, _: Option<&str>, cookies: &[Cookie]) -> Answer<()> {

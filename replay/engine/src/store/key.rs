@@ -10,6 +10,7 @@ use crate::home::{self, IfThere};
 
 pub type Tag = [u8; 32];
 
+#[derive(Clone)]
 pub struct Key(Hmac<Sha256>);
 
 impl Key {
@@ -26,6 +27,15 @@ impl Key {
         }
         mac.finalize().into_bytes().into()
     }
+
+    pub(super) fn tag_value(&self, id: &str, value: &str) -> Tag {
+        self.tag(["value", id, value])
+    }
+}
+
+/// Tags that were stored one after another.
+pub(super) fn split(stored: Option<Vec<u8>>) -> Vec<Tag> {
+    stored.unwrap_or_default().as_chunks().0.to_vec()
 }
 
 impl Store {

@@ -66,6 +66,9 @@ pub enum LedgerError {
         "this key is new to \"{task}\", and {absent} of its earlier rows are edited or missing here, so they could be sent again"
     )]
     NewKey { task: String, absent: usize },
+    /// `row` is its index in the batch.
+    #[error("it looks like an edit of the row that run {run} left {standing}, and would send that again")]
+    EditOfOpenRow { row: usize, run: i64, standing: Standing },
 }
 
 /// Systems differ in how they save an accent.
@@ -122,6 +125,7 @@ impl Store {
             for row in &rows {
                 absent.remove(&row.id);
             }
+            self.check_edits(batch, &rows, &absent)?;
             let absent = absent.len();
             // Only an unedited row can be given its identity under a key that leaves columns out.
             let is_narrowed =
@@ -207,6 +211,30 @@ impl Store {
             Some(run) => self.run(run)?.map_or(Standing::Untouched, |run| run.standing),
             None => Standing::Untouched,
         })
+    }
+
+    /// A row that the site refused halfway is the one that people correct. It is then new by its identity, but still
+    /// has a value of the run that is open, and no other row of the batch has that value.
+    fn check_edits(&self, batch: &Batch<'_>, rows: &[PlannedRow], absent: &HashSet<i64>) -> Result<(), LedgerError> {
+        let select = "SELECT rows.id, run FROM rows JOIN runs ON runs.id = run WHERE is_open ORDER BY run";
+        let mut open: Vec<(i64, i64)> = if absent.is_empty() { Vec::new() } else { self.database.all(select, [])? };
+        open.retain(|(row, _)| absent.contains(row));
+        if open.is_empty() {
+            return Ok(());
+        }
+        let (key, mut only_row_with) = (self.key()?, HashMap::new());
+        for (row, cells) in batch.rows.iter().enumerate() {
+            for (column, cell) in batch.columns.iter().zip(*cells).filter(|(_, cell)| !cell.is_empty()) {
+                only_row_with.entry(key.tag_value(column, cell)).and_modify(|only| *only = None).or_insert(Some(row));
+            }
+        }
+        for (id, run) in open {
+            let mut alike = self.value_tags(run)?.into_iter().filter_map(|tag| *only_row_with.get(&tag)?);
+            if let Some(row) = alike.find(|&row| rows[row].standing == Standing::Untouched && !rows[row].was_tried) {
+                return Err(LedgerError::EditOfOpenRow { row, run, standing: self.planned(id)?.standing });
+            }
+        }
+        Ok(())
     }
 
     /// A query may name the record that the rows are for, or only how the page was reached.

@@ -37,6 +37,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/3-fixes.sql"),
     include_str!("migrations/4-handovers.sql"),
     include_str!("migrations/5-tool-names.sql"),
+    include_str!("migrations/6-landmarks.sql"),
 ];
 
 #[derive(Debug, thiserror::Error)]

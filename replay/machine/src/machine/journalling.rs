@@ -1,12 +1,27 @@
 //! What the journal is told of each input.
 
+use wbc_compiler::scope::web_url;
+use wbc_compiler::workflow::ExpectedKind;
+
 use super::Machine;
 use super::phase::Phase;
+use crate::Landmark;
 use crate::plan::Plan;
 use crate::protocol::{Command, Entry, Mark};
 use crate::verify::Attempt;
 
 impl Machine {
+    /// What says which record the run is on, if it could be resumed after this entry.
+    pub fn landmarks(&self, entry: Entry) -> Vec<Landmark> {
+        let steps = &self.run.workflow.steps;
+        let (expected, is_ahead) = (&steps[entry.step].expected, entry.mark == Mark::Intent);
+        if !entry.write || entry.step + 1 == steps.len() || (is_ahead && expected.new_record) {
+            return Vec::new();
+        }
+        let is_to_leave = is_ahead && (expected.page.is_some() || expected.kind == ExpectedKind::UrlChanged);
+        self.run.records.landmarks(web_url(&self.address).filter(|_| !is_to_leave).as_ref())
+    }
+
     /// Typing is a write too where the recording saw the page save it.
     pub(super) fn is_write(&self, index: usize, plan: &Plan) -> bool {
         let expected = &self.run.step(index).expected;

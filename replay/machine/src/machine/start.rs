@@ -65,6 +65,9 @@ impl Machine {
             return self.stop(Problem::WrongRecord);
         }
         self.run.records.bind(&start.scope, &url);
+        if self.run.records.landmarks(Some(&url)).iter().any(&self.is_elsewhere) {
+            return self.stop(Problem::ResumedElsewhere);
+        }
         if uses_open_tab && start.scope.has_record() && !self.is_open_end() {
             return self.ask(Question::UseOpenTab { page: self.run.shown(&page.url) });
         }
