@@ -105,7 +105,7 @@ pub fn import(args: &ImportArgs) -> Result<ExitCode, Failure> {
     let files: Vec<_> = args.files.iter().map(|path| workflows::read_file(path)).collect::<Result<_, _>>()?;
     let store = runtime::store()?;
     for file in files {
-        let wanted = args.name.as_deref().map_or(file.workflow.name.clone(), |name| text::workflow_name(name));
+        let wanted = args.name.as_deref().map_or(file.workflow.name.clone(), text::workflow_name);
         let Revision { number, workflow } = match &args.revise {
             Some(name) => store.revise(name, file.workflow)?,
             None => store.import(Workflow { name: wanted.clone(), ..file.workflow })?,

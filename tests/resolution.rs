@@ -110,3 +110,12 @@ fn a_run_stays_on_the_record_that_its_link_named() {
     scene.replay_briefly(&[]).ended(4, "wrong_record");
     assert!(scene.writes().is_empty());
 }
+
+#[test]
+fn a_renamed_button_comes_first_among_the_nearest() {
+    let save =
+        json!({"tool": "click_ax", "args": {}, "target": {"role": "button", "name": "Save", "fieldName": "_save"}});
+    let scene = Scene::of("<button>Save and add another</button><button name=_save>Store</button>", &[save]);
+    let nearest = scene.replay_briefly(&[]).ended(3, "target_missing").json()["candidates"][0].take();
+    assert_eq!(nearest, "button \"Store\" with name \"_save\": another name");
+}

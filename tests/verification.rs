@@ -60,6 +60,14 @@ fn a_write_that_gets_no_answer_is_unconfirmed() {
 }
 
 #[test]
+fn a_refusal_quotes_what_the_page_says_of_each_field() {
+    let scene = Scene::of(FORM, &[fill("Note"), click("Save")]);
+    scene.site.post("/p", page(&format!("<p role=alert>See below</p><p class=error>{{{{note}}}} is taken</p>{FORM}")));
+    let ran = scene.replay(&["note=quince"]);
+    ran.ended(4, "rejected_by_page").exited(4, "See below | {note} is taken");
+}
+
+#[test]
 fn a_refused_sign_in_is_not_a_success() {
     let scene = Scene::new();
     scene.compile(traces::SIGN_IN, &[]).succeeded();
