@@ -66,9 +66,14 @@ impl Failure {
         }
     }
 
-    pub fn report(&self) -> ExitCode {
+    pub fn tell(&self) {
         say(format_args!("error: {}", self.message));
         self.hint.iter().for_each(|hint| say(format_args!("hint: {hint}")));
+    }
+
+    /// For the failure that ends the command.
+    pub fn report(&self) -> ExitCode {
+        self.tell();
         ExitCode::from(self.exit)
     }
 }

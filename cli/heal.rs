@@ -80,7 +80,8 @@ pub fn run(args: &HealArgs) -> Result<ExitCode, Failure> {
         return Err(changed.hint((!args.rollback).then(|| "`wbc heal --discard` throws the fix away".to_owned())));
     }
     let after = if args.rollback { "before the fix".to_owned() } else { format!("as run {} repaired it", fix.run) };
-    inspect::compare((&current.label, from), (Path::new(&after), to))?;
+    // That they differ is no failure here.
+    let _ = inspect::compare((&current.label, from), (Path::new(&after), to))?;
     if args.show {
         return Ok(ExitCode::SUCCESS);
     } else if !args.yes && terminal::can_ask() && !terminal::confirm("Make this change?") {

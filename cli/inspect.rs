@@ -91,14 +91,8 @@ pub fn compare(old: (&Path, &Workflow), new: (&Path, &Workflow)) -> Result<ExitC
         return Ok(ExitCode::SUCCESS);
     }
     let (old_name, new_name) = (old.0.display().to_string(), new.0.display().to_string());
-    print(
-        &TextDiff::from_lines(&before, &after)
-            .unified_diff()
-            .context_radius(6)
-            .header(&old_name, &new_name)
-            .to_string(),
-    )?;
-    Ok(ExitCode::FAILURE)
+    let diff = TextDiff::from_lines(&before, &after);
+    print(&diff.unified_diff().context_radius(6).header(&old_name, &new_name).to_string()).and(Ok(ExitCode::FAILURE))
 }
 
 pub fn schema() -> Result<ExitCode, Failure> {

@@ -65,7 +65,7 @@ pub fn conclude(workflow: &Workflow, result: RunResult, args: &RunArgs) -> ExitC
     let data = if args.json { Some(account.to_json_line()) } else { has_outputs.then(|| format!("{outputs:#}\n")) };
     // The exit code must tell what became of the run, even if the rest cannot be written.
     if let Some(Err(failure)) = data.map(|data| print_data(&data)) {
-        failure.report();
+        failure.tell();
     }
     report::write(&args.reports, workflow, &[account]);
     exit.into()

@@ -72,11 +72,11 @@ pub fn list(args: &RunsArgs) -> Result<ExitCode, Failure> {
         json: &to_json,
         if_empty: if args.open { "No run needs a person." } else { "There are no runs yet." },
     };
-    listing.print(&runs, args.json)?;
+    let exit = listing.print(&runs, args.json)?;
     if open > 0 && !args.json {
         say(format_args!("{open} of these are doubtful or partly done; `wbc runs RUN` says what to do about one"));
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(exit)
 }
 
 fn show(run: &StoredRun, as_json: bool) -> Result<(), Failure> {

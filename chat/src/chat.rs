@@ -94,7 +94,7 @@ impl<'a> Chat<'a> {
                 Some(command) => Some(command),
                 None => tokio::select! {
                     message = console.next_message(self.prompt()?) => message,
-                    never = session.idle() => match never {},
+                    never = session.idle() => never,
                 },
             };
             let Some(message) = message else { break };

@@ -100,7 +100,7 @@ impl<'a> Results<'a> {
             }
             Some(Halt::Interrupted) => say("Interrupted"),
             Some(Halt::Broken(failure)) => {
-                failure.report();
+                failure.tell();
                 self.exit = graver(self.exit, exit_code(Status::Error));
             }
             None => {}

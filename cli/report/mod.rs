@@ -46,7 +46,7 @@ pub fn write(args: &ReportArgs, workflow: &Workflow, accounts: &[Account]) {
     for (path, render) in wanted(args) {
         if let Err(failure) = Staged::new(path, render(workflow, accounts), Readers::OwnerOnly).and_then(Staged::commit)
         {
-            failure.report();
+            failure.tell();
         }
     }
 }

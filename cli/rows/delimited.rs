@@ -2,7 +2,7 @@
 
 use super::{Field, Grid, Row, RowsError, header, is_blank};
 
-const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+const SEPARATORS: [u8; 4] = *b",;\t|";
 
 /// `text` has `\n` for line ends. The separator is the one under which the header names the most fields.
 pub(super) fn read(text: &str, fields: &[Field<'_>], separator: Option<u8>) -> Result<Vec<Row>, RowsError> {

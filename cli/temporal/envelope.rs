@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chacha20poly1305::aead::{Aead, AeadCore, KeyInit, OsRng, Payload};
+use chacha20poly1305::aead::{Aead, Generate, KeyInit, Payload};
 use chacha20poly1305::{XChaCha20Poly1305, XNonce};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -59,13 +59,12 @@ impl SharedKey {
     }
 
     pub fn id<'a>(&self, parts: impl IntoIterator<Item = &'a str>) -> String {
-        self.ids.tag(parts)[..16].iter().fold("wbc-".to_owned(), |id, byte| format!("{id}{byte:02x}"))
+        format!("wbc-{}", hex::encode(&self.ids.tag(parts)[..16]))
     }
 
     /// It opens only under the same id, so that it cannot be run again under another.
     pub fn seal(&self, id: &str, content: &impl Serialize) -> String {
-        let (nonce, plain) =
-            (XChaCha20Poly1305::generate_nonce(OsRng), serde_json::to_vec(content).expect("it has only string keys"));
+        let (nonce, plain) = (XNonce::generate(), serde_json::to_vec(content).expect("it has only string keys"));
         let sealed =
             self.cipher.encrypt(&nonce, Payload { msg: &plain, aad: id.as_bytes() }).expect("memory takes any message");
         BASE64_STANDARD.encode([&nonce[..], &sealed].concat())

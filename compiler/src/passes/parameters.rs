@@ -67,7 +67,7 @@ pub(super) fn declare(ir: &mut Ir, lifted: &[(String, SecretString)]) -> Result<
             Intent::Read { ref text, table } => {
                 let field = ir.actions[id].target().cloned().unwrap_or_default();
                 let (stem, _) = naming::for_field(&field, |source| !table && !ir.shows_a_value(source, id));
-                let value = add_value(ir, Some(text.expose_secret()).filter(|_| !table), Some(id));
+                let value = add_value(ir, (!table).then(|| text.expose_secret()), Some(id));
                 ir.values[value].is_output = true;
                 let output = name_value(
                     ir,

@@ -35,7 +35,7 @@ pub(super) fn assemble(ir: &mut Ir, name: Option<&str>) -> Workflow {
     let run = &ir.run;
     Workflow {
         schema: Schema::Extended,
-        id: format!("workflow_{}_{:.8x}", run.ended_at, Sha256::digest(&run.id)),
+        id: format!("workflow_{}_{}", run.ended_at, hex::encode(&Sha256::digest(&run.id)[..4])),
         name: name.map_or_else(|| default_name(ir, &start_url), str::to_owned),
         created_at: run.ended_at,
         updated_at: run.ended_at,

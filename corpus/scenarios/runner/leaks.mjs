@@ -3,8 +3,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { escapeRegExp } from './text.mjs';
-
 // A shorter value turns up by chance, in a timing or an id.
 const SHORTEST = 5;
 
@@ -48,5 +46,5 @@ function holds(text, value) {
   if (/^\d+$/.test(value)) return new RegExp(`(?<![\\da-f.])${value}(?![\\da-f])`).test(text);
   const formEncoded = new URLSearchParams({ value }).toString().slice('value='.length);
   const spellings = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), formEncoded];
-  return new RegExp(spellings.map(escapeRegExp).join('|'), 'i').test(text);
+  return new RegExp(spellings.map(RegExp.escape).join('|'), 'i').test(text);
 }

@@ -3,8 +3,6 @@
 import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 
-import { escapeRegExp } from './text.mjs';
-
 const LAYOUT = readFileSync(new URL('../layout.html', import.meta.url), 'utf8');
 const CONTENTS = ['html', 'text', 'redirect', 'hangUp'];
 /** @type {Record<string, string>} */
@@ -36,7 +34,7 @@ export function revise(original, { routes = {}, edit = {}, append = '', ...unkno
   const unused = new Set(Object.keys(edit));
   if (unused.size > 0) {
     // One pass, so that two texts can swap places.
-    const anyOld = new RegExp([...unused].map(escapeRegExp).join('|'), 'g');
+    const anyOld = new RegExp([...unused].map(RegExp.escape).join('|'), 'g');
     for (const page of pages) {
       page.html = page.html.replace(anyOld, (/** @type {string} */ old) => {
         unused.delete(old);

@@ -42,7 +42,7 @@ impl Engine {
         // In a person's own browser, they may be signed in already.
         let is_own = matches!(self.browsers.choice, BrowserChoice::Attach(_));
         let mut driver = tokio::select! {
-            driver = self.open_for_person(Some(start), Some(&profile).filter(|_| !is_own), downloads) => driver?,
+            driver = self.open_for_person(Some(start), (!is_own).then_some(&profile), downloads) => driver?,
             () = &mut interrupt => return Ok(profile),
         };
         let mut seen = Seen::default();

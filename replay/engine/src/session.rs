@@ -69,15 +69,15 @@ impl Session<'_> {
     }
 
     /// Keeps up with the browser, whose new frames wait for the driver. It never ends, and may be dropped at any time.
-    pub async fn idle(&mut self) -> std::convert::Infallible {
+    pub async fn idle(&mut self) -> ! {
         loop {
             if self.lesson.is_none() {
                 self.start_afresh();
             }
-            let Some(tab) = &mut self.tab else { return std::future::pending().await };
+            let Some(tab) = &mut self.tab else { std::future::pending::<!>().await };
             if tab.driver.observe(IDLE_ROUND).await.is_err() && self.lesson.is_some() {
                 // What was shown so far can still be saved.
-                return std::future::pending().await;
+                std::future::pending::<!>().await;
             }
         }
     }

@@ -129,7 +129,9 @@ impl Values {
             });
             let hex = token
                 .as_bytes()
-                .chunks_exact(2)
+                .as_chunks::<2>()
+                .0
+                .iter()
                 .filter_map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok());
             let readings: Vec<String> =
                 base64.chain([hex.collect()]).map(|bytes| String::from_utf8_lossy(&bytes).to_lowercase()).collect();

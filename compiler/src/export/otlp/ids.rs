@@ -8,7 +8,7 @@ const TRACE_ID_DIGITS: usize = 32;
 const SPAN_ID_DIGITS: usize = 16;
 
 fn hash(text: String, digits: usize) -> String {
-    format!("{:x}", Sha256::digest(text))[..digits].to_owned()
+    hex::encode(&Sha256::digest(text)[..digits / 2])
 }
 
 pub(super) fn trace_of_run(run: &str) -> String {

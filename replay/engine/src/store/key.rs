@@ -2,7 +2,7 @@
 
 use std::{fs, io};
 
-use hmac::{Hmac, Mac};
+use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
 use super::{Store, StoreError};

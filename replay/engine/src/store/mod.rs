@@ -120,7 +120,7 @@ impl Store {
 /// A workflow's text, and the SHA-256 of that.
 fn content(workflow: &Workflow) -> (String, String) {
     let json = serde_json::to_string(workflow).expect("a workflow has only string keys");
-    let digest = format!("{:x}", Sha256::digest(&json));
+    let digest = hex::encode(Sha256::digest(&json));
     (json, digest)
 }
 
