@@ -2,9 +2,8 @@
 
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-const CORPUS = fileURLToPath(new URL('..', import.meta.url));
+const CORPUS = resolve(import.meta.dirname, '..');
 
 export const ROOT = resolve(CORPUS, '..');
 export const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target');

@@ -3,7 +3,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 import { finalHeading, forms } from '../workloads.mjs';
 import * as wbc from './wbc.mjs';
@@ -54,7 +53,7 @@ async function prepare(setting, sendForm) {
     if (document.body.textContent.includes(${JSON.stringify(finalHeading(workload))})) report('done');
   })`;
   const stdin = JSON.stringify({ browser, flags: await flagsOfWbc(setting), url: origin + workload.path, script });
-  const program = fileURLToPath(new URL('floor-launcher.mjs', import.meta.url));
+  const program = join(import.meta.dirname, 'floor-launcher.mjs');
   return {
     command: { program: process.execPath, args: [program], folder, stdin },
     stepsMs: ([steps]) => Number(steps.text),
