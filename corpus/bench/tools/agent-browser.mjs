@@ -11,7 +11,7 @@ export const name = 'agent-browser';
 /** @type {import('../run.mjs').Tool['prepare']} */
 export function prepare({ workload, origin, folder, browser }) {
   // The native binary, which a global install links to. The package's Node wrapper would add its own start-up.
-  const program = join(packageFolder('agent-browser'), `bin/agent-browser-linux-${process.arch}`);
+  const program = join(packageFolder(`@agent-browser/cli-linux-${process.arch}-gnu`), 'bin/agent-browser');
   chmodSync(program, 0o755);
 
   const startUrl = origin + workload.path;
