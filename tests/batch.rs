@@ -219,7 +219,10 @@ fn the_rate_spaces_the_rows_and_each_may_have_its_own_start() {
         .replace("ORIGIN", scene.site.origin());
     batch(&scene, &rows, &["--jobs", "3", "--rate", "60/m"]).succeeded();
     assert!(began.elapsed() >= Duration::from_secs(2));
-    assert_eq!(scene.site.views(), ["/p?a", "/p?b", "/p?c"]);
+    // A row may overtake one that is still getting its tab.
+    let mut views = scene.site.views();
+    views.sort();
+    assert_eq!(views, ["/p?a", "/p?b", "/p?c"]);
     batch(&scene, "note,start_url\na,http://elsewhere.test/p", &[]).refused("one of the workflow's origins");
 }
 

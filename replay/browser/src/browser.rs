@@ -13,6 +13,9 @@ use crate::protocol::Protocol;
 use crate::transport::{Connection, Event};
 use crate::{BrowserError, Cookie, Driver, chromium, firefox, in_time};
 
+/// Firefox needs seconds of processor time to start, which is over half a minute on a busy machine.
+const START_LIMIT: std::time::Duration = std::time::Duration::from_secs(120);
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Brand {
     /// Also Chrome and Edge.
@@ -65,10 +68,13 @@ pub struct Browser {
 impl Browser {
     /// Starts a browser with a throwaway profile.
     pub async fn launch(launch: &Launch) -> Result<Self, BrowserError> {
-        let started = match launch.brand {
-            Brand::Chromium => in_time(chromium::launch(launch)).await,
-            Brand::Firefox => in_time(firefox::launch(launch)).await,
+        let start = async {
+            match launch.brand {
+                Brand::Chromium => chromium::launch(launch).await,
+                Brand::Firefox => firefox::launch(launch).await,
+            }
         };
+        let started = tokio::time::timeout(START_LIMIT, start).await.map_err(|_| BrowserError::Silent)?;
         let (process, connection) = started.map_err(|error| match error {
             BrowserError::QuitAtStart { .. } if launch.headed && !crate::has_display() => BrowserError::NoDisplay,
             other => other,
