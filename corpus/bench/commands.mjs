@@ -88,7 +88,7 @@ async function furnish(setting, { workflows, runs, rows, reads }) {
   time(setting, { args: 'replay task-0 --params values.json' });
   repeatFirstRun(path('home/wbc.sqlite'), runs);
 
-  writeFileSync(path('unapproved.json'), JSON.stringify({ ...workflow, steps: workflow.steps.toReversed() }));
+  writeFileSync(path('unapproved.json'), JSON.stringify({ ...workflow, steps: workflow.steps.slice(0, -1) }));
   const [column] = Object.keys(values);
   const row = (/** @type {unknown} */ _, /** @type {number} */ index) =>
     JSON.stringify({ ...values, [column]: `${index}` });
