@@ -68,7 +68,7 @@ fn replay() -> Finding {
     let sample = Sample::new(TIMEOUT)?;
     let engine = Engine::new(sample.store()?, BrowserChoice::headless(Brand::usual()));
     runtime::until_interrupted(async |interrupts| {
-        let version = engine.start_browser().await.map_err(Failure::environment)?;
+        let version = engine.start_browser(true).await.map_err(Failure::environment)?;
         let result = engine.replay(&sample.job, &mut Nobody, &mut Nobody, interrupts.nth(1)).await?;
         match result.status {
             Status::Completed => {

@@ -77,6 +77,10 @@ impl Helper for Attended {
     fn model_calls(&self) -> u32 {
         if let Self::Model { agent, .. } = self { agent.model_calls() } else { 0 }
     }
+
+    fn takes_screenshots(&self) -> bool {
+        matches!(self, Self::Model { agent, .. } if agent.takes_screenshots())
+    }
 }
 
 async fn ask_person(situation: &Situation) -> Advice {

@@ -177,4 +177,8 @@ impl Helper for Agent {
     fn model_calls(&self) -> u32 {
         self.model.calls
     }
+
+    fn takes_screenshots(&self) -> bool {
+        self.sees_screenshots
+    }
 }

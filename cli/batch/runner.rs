@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use futures_util::StreamExt;
 use tokio::time::Instant;
-use wbc_agent::ModelConfig;
+use wbc_agent::{Agent, ModelConfig};
 use wbc_engine::{BatchPlan, Claim, Engine, Held, Job, Nobody, PlannedRow, RunResult, Standing, Status};
 
 use super::BatchArgs;
@@ -100,7 +100,12 @@ impl Runner<'_, '_> {
             self.results.borrow().say("The rows go to Temporal, and wait there until a `wbc worker` takes them.");
             return Ok(());
         }
-        self.engine.start_browser().await.map(drop).map_err(Failure::environment)
+        let takes_screenshots = self.template.borrow().takes_screenshots(&self.agent());
+        self.engine.start_browser(takes_screenshots).await.map(drop).map_err(Failure::environment)
+    }
+
+    fn agent(&self) -> Option<Agent> {
+        self.model.clone().map(|config| self.args.run.agent.agent(config, AgentArgs::REPAIR_STEPS))
     }
 
     async fn account_for(&self, row: &Row, planned: &PlannedRow) -> Account {
@@ -133,8 +138,7 @@ impl Runner<'_, '_> {
             let (row, profile) = ((row.number, self.input.texts(row)?.0), self.args.run.browser.profile.clone());
             return workers.replay(self.engine.store(), &job, row, profile, self.interrupts.nth(1)).await;
         }
-        let mut agent = self.model.clone().map(|config| self.args.run.agent.agent(config, AgentArgs::REPAIR_STEPS));
-        let mut ran = self.engine.replay(&job, &mut Nobody, &mut agent, self.interrupts.nth(2)).await;
+        let mut ran = self.engine.replay(&job, &mut Nobody, &mut self.agent(), self.interrupts.nth(2)).await;
         if let Ok(result) = &mut ran {
             if let Some(repaired) = result.changed.as_ref().filter(|_| result.status == Status::Completed) {
                 self.template.borrow_mut().workflow.clone_from(repaired);

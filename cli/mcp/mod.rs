@@ -87,7 +87,7 @@ impl Server {
         let mut known = stamp();
         if self.offers.now(store).is_ok_and(|offers| !offers.is_empty()) {
             // The first call will say why, if it cannot start.
-            let _ = self.engine.start_browser().await;
+            let _ = self.engine.start_browser(false).await;
         }
         loop {
             tokio::time::sleep(LOOK_EVERY).await;

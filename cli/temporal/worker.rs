@@ -68,7 +68,7 @@ pub fn run(args: &WorkerArgs) -> Result<ExitCode, Failure> {
     runtime::until_interrupted(async |interrupts| {
         // A worker with no browser would only use up the rows' attempts.
         let (client, browser) =
-            (args.temporal.connect().await?, engine.start_browser().await.map_err(Failure::environment)?);
+            (args.temporal.connect().await?, engine.start_browser(false).await.map_err(Failure::environment)?);
         let (desk, mut attempts) = mpsc::unbounded_channel();
         let slots = FixedSizeSlotSupplier::new;
         let tuner = TunerHolder::builder()

@@ -42,6 +42,7 @@ impl Stage {
             executable: find_browser(Brand::Chromium, false)?,
             headed: false,
             reuses_connections: false,
+            takes_pictures: false,
         })
         .await?;
         let driver = browser.tab(Place::FirstTab, Purpose::Replay, scratch.join("downloads")).await?;

@@ -4,7 +4,6 @@ import { briefLoad, changed, nextTask, wake } from './changes.js';
 import { listenersOf } from './describe.js';
 import { guard, inputArrives, isDragging } from './guard.js';
 import { look } from './look.js';
-import { warmUp } from './warm-up.js';
 import { regions } from './regions.js';
 import { forgetTab, leave, readStorage, writeStorage } from './storage.js';
 
@@ -62,7 +61,6 @@ Object.assign(globalThis, {
     scroll,
     set,
     wake,
-    warmUp,
     writeStorage,
   },
 });

@@ -37,6 +37,15 @@ pub struct Launch {
     pub headed: bool,
     /// Quicker on a distant server, but Chromium may then send a write twice.
     pub reuses_connections: bool,
+    /// Without this, a picture of a tab may be blank.
+    pub takes_pictures: bool,
+}
+
+impl Launch {
+    /// Only a headless Chromium can be spared that work.
+    pub(crate) fn draws(&self) -> bool {
+        self.takes_pictures || self.headed || self.brand == Brand::Firefox
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +72,7 @@ pub struct Browser {
     connection: Connection,
     process: Option<Process>,
     reuses_connections: bool,
+    draws: bool,
 }
 
 impl Browser {
@@ -84,6 +94,7 @@ impl Browser {
             connection,
             process: Some(process),
             reuses_connections: launch.reuses_connections,
+            draws: launch.draws(),
         })
     }
 
@@ -94,6 +105,7 @@ impl Browser {
             connection: in_time(chromium::attach(address)).await?,
             process: None,
             reuses_connections: false,
+            draws: true,
         })
     }
 
@@ -118,6 +130,11 @@ impl Browser {
             process.kill();
             self.connection.close();
         }
+    }
+
+    /// Whether pictures of its tabs show their pages.
+    pub fn draws(&self) -> bool {
+        self.draws
     }
 
     pub fn is_gone(&self) -> bool {

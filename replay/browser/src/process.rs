@@ -19,7 +19,11 @@ pub(crate) struct Folder {
 impl Folder {
     pub fn new(launch: &Launch) -> Result<Self, BrowserError> {
         let executable = launch.executable.clone();
-        match tempfile::Builder::new().prefix("wbc-").tempdir() {
+        let mut builder = tempfile::Builder::new();
+        // It will hold cookies and cached pages.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        match builder.prefix("wbc-").tempdir() {
             Ok(folder) => Ok(Self { executable, folder }),
             Err(source) => Err(BrowserError::Start { executable, source }),
         }

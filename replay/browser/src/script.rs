@@ -26,7 +26,6 @@ const MODULES: &[&str] = &[
     include_str!("../page/aim.js"),
     include_str!("../page/regions.js"),
     include_str!("../page/storage.js"),
-    include_str!("../page/warm-up.js"),
     include_str!("../page/api.js"),
 ];
 

@@ -50,21 +50,33 @@ impl Browsers {
 
     /// Starts one if there is none, or if the last one has crashed or was ended. Firefox gives only one page the
     /// focus, so each tab that is in use there has a browser of its own.
-    pub async fn browser(&self, place: Place) -> Result<Arc<Browser>, BrowserError> {
+    pub async fn browser(&self, place: Place, takes_pictures: bool) -> Result<Arc<Browser>, BrowserError> {
         let mut running = self.running.lock().await;
         running.retain(|browser| !browser.is_gone());
-        if let Some(browser) = running.iter().find(|browser| !self.is_firefox() || Arc::strong_count(browser) == 1) {
+        let is_free = |browser| !self.is_firefox() || Arc::strong_count(browser) == 1;
+        if let Some(browser) = running.iter().find(|browser| is_free(browser) && (browser.draws() || !takes_pictures)) {
             return Ok(browser.clone());
         }
         let browser = match &self.choice {
             &BrowserChoice::Launch { brand, headed, reuses_connections } => {
                 let headed = headed && (place != Place::Background || running.is_empty());
-                Browser::launch(&Launch { brand, executable: find_browser(brand, headed)?, headed, reuses_connections })
-                    .await
+                let executable = find_browser(brand, headed)?;
+                Browser::launch(&Launch { brand, executable, headed, reuses_connections, takes_pictures }).await
             }
             BrowserChoice::Attach(address) => Browser::attach(address).await,
         };
         Ok(running.push_mut(Arc::new(browser?)).clone())
+    }
+
+    /// Has a browser that nobody sees start while `work` goes on. If it cannot, `work` learns why when it needs a tab.
+    pub async fn start_during<T>(&self, place: Place, takes_pictures: bool, work: impl Future<Output = T>) -> T {
+        let start = async {
+            if matches!(self.choice, BrowserChoice::Launch { headed: false, .. }) {
+                let _ = self.browser(place, takes_pictures).await;
+            }
+            std::future::pending().await
+        };
+        tokio::select! { biased; never = start => never, done = work => done }
     }
 
     fn is_firefox(&self) -> bool {
@@ -75,10 +87,11 @@ impl Browsers {
         &self,
         purpose: Purpose,
         place: Place,
+        takes_pictures: bool,
         profile: Option<&Profile>,
         downloads: PathBuf,
     ) -> Result<Tab, BrowserError> {
-        let browser = self.browser(place).await?;
+        let browser = self.browser(place, takes_pictures).await?;
         let is_attached = matches!(self.choice, BrowserChoice::Attach(_));
         // A profile must not replace the cookies of a person's own browser.
         let is_apart = (is_attached && profile.is_some()) || (self.is_firefox() && place == Place::Background);
@@ -86,7 +99,7 @@ impl Browsers {
         let mut driver = match own_place {
             Place::Isolated
                 if purpose == Purpose::Replay
-                    && let Some(mut driver) = self.take_idle(profile) =>
+                    && let Some(mut driver) = self.take_idle(&browser, profile) =>
             {
                 driver.reuse(downloads);
                 driver
@@ -120,9 +133,10 @@ impl Browsers {
         }
     }
 
-    fn take_idle(&self, profile: Option<&Profile>) -> Option<Driver> {
+    fn take_idle(&self, browser: &Arc<Browser>, profile: Option<&Profile>) -> Option<Driver> {
         let mut idle = self.idle.borrow_mut();
-        idle.retain(|(tab, had)| !tab.browser.is_gone() && had.as_ref() == profile.map(|profile| &profile.sign_in));
+        let sign_in = profile.map(|profile| &profile.sign_in);
+        idle.retain(|(tab, had)| Arc::ptr_eq(&tab.browser, browser) && had.as_ref() == sign_in);
         idle.pop().map(|(tab, _)| tab.driver)
     }
 }

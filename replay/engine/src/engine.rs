@@ -56,9 +56,10 @@ impl Engine {
         &self.store
     }
 
-    /// Starts the browser ahead of the first job, and gives its version.
-    pub async fn start_browser(&self) -> Result<String, BrowserError> {
-        self.browsers.browser(Place::Isolated).await?.version().await
+    /// Starts the browser ahead of the first job, and gives its version. One that takes no screenshots is quicker; a
+    /// job that wants them then gets another.
+    pub async fn start_browser(&self, takes_screenshots: bool) -> Result<String, BrowserError> {
+        self.browsers.browser(Place::Isolated, takes_screenshots).await?.version().await
     }
 
     /// Readies the contexts of finished isolated jobs for further ones. Call it once their results are passed on.
@@ -99,7 +100,9 @@ impl Engine {
         interrupt: impl Future<Output = ()>,
     ) -> Result<(RunResult, Option<String>), Held> {
         let (place, mut tab) = (if job.isolated { Place::Isolated } else { Place::FirstTab }, None);
-        let ran = self.run(job, (purpose, place, &mut tab), operator, helper, interrupt).await?;
+        let takes_pictures = job.takes_screenshots(helper);
+        let run = self.run(job, (purpose, place, &mut tab), operator, helper, interrupt);
+        let ran = self.browsers.start_during(place, takes_pictures, run).await?;
         match tab {
             Some(tab) if !job.isolated => tab.browser.end(),
             Some(tab) if ran.0.status == Status::Completed => self.browsers.put_back(tab, job.profile.as_ref()),
@@ -206,8 +209,9 @@ impl Replay<'_> {
             Some(tab) => tab,
             None => {
                 let (began, job) = (Instant::now(), self.job);
+                let (takes_pictures, profile) = (job.takes_screenshots(helper), job.profile.as_ref());
                 let tab =
-                    self.browsers.tab(self.purpose, self.place, job.profile.as_ref(), job.downloads.clone()).await?;
+                    self.browsers.tab(self.purpose, self.place, takes_pictures, profile, job.downloads.clone()).await?;
                 self.opening_took = began.elapsed();
                 self.tab.insert(tab)
             }

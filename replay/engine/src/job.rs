@@ -50,6 +50,11 @@ impl Job {
             screenshots: Screenshots::None,
         }
     }
+
+    /// Whether the job or its helper does.
+    pub fn takes_screenshots(&self, helper: &impl Helper) -> bool {
+        self.screenshots != Screenshots::None || helper.takes_screenshots()
+    }
 }
 
 /// Whoever can answer the gates' questions.
@@ -75,6 +80,11 @@ pub trait Helper {
     fn model_calls(&self) -> u32 {
         0
     }
+
+    /// Saying no spares the browser the drawing, and [`Sight::screenshot`] may then be blank.
+    fn takes_screenshots(&self) -> bool {
+        true
+    }
 }
 
 impl<H: Helper> Helper for Option<H> {
@@ -95,6 +105,10 @@ impl<H: Helper> Helper for Option<H> {
     fn model_calls(&self) -> u32 {
         self.as_ref().map_or(0, H::model_calls)
     }
+
+    fn takes_screenshots(&self) -> bool {
+        self.as_ref().is_some_and(H::takes_screenshots)
+    }
 }
 
 /// For a run that nobody attends.
@@ -109,5 +123,9 @@ impl Operator for Nobody {
 impl Helper for Nobody {
     async fn advise(&mut self, _: &Situation, _: &mut Sight<'_>) -> Advice {
         Advice::GiveUp(String::new())
+    }
+
+    fn takes_screenshots(&self) -> bool {
+        false
     }
 }

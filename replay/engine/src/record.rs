@@ -54,7 +54,7 @@ impl Engine {
         profile: Option<&Profile>,
         downloads: PathBuf,
     ) -> Result<Driver, RecordError> {
-        let mut driver = self.browsers.tab(Purpose::Record, Place::FirstTab, profile, downloads).await?.driver;
+        let mut driver = self.browsers.tab(Purpose::Record, Place::FirstTab, true, profile, downloads).await?.driver;
         show(&mut driver, start).await?;
         Ok(driver)
     }

@@ -115,7 +115,7 @@ impl Session<'_> {
             None => {
                 self.engine
                     .browsers
-                    .tab(Purpose::Rehearse, self.place, self.profile.as_ref(), self.downloads.clone())
+                    .tab(Purpose::Rehearse, self.place, true, self.profile.as_ref(), self.downloads.clone())
                     .await?
             }
         };

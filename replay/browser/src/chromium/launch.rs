@@ -49,10 +49,17 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--js-flags=--no-incremental-marking",
 ];
 
+/// With no memory for tiles, a page is laid out and gets its frames as ever, but no pixel is worked out. Each frame
+/// would log that as an error.
+const UNDRAWN_FLAGS: [&str; 2] = ["--force-gpu-mem-available-mb=0", "--log-level=3"];
+
 pub(crate) async fn launch(launch: &Launch) -> Result<(Process, Connection), BrowserError> {
     let folder = Folder::new(launch)?;
     let mut command = Command::new(&launch.executable);
     command.args(FLAGS).args(if launch.headed { &[] } else { HEADLESS_FLAGS });
+    if !launch.draws() {
+        command.args(UNDRAWN_FLAGS);
+    }
     // This keeps the profile in memory. In a whole browser it would put the tab beyond the protocol's download settings.
     let is_shell = launch.executable.file_name().is_some_and(|name| name.to_string_lossy().contains("headless"));
     command.args(is_shell.then_some("--incognito")).arg(format!("--user-data-dir={}", folder.profile().display()));
@@ -92,8 +99,11 @@ async fn start(mut command: Command, folder: Folder) -> Result<(Process, Connect
     let connection = connect().map_err(|error| folder.failed(error))?;
     // Chromium will not start its sandbox as root. A process for drawing then protects nothing, and only takes time.
     if rustix::process::geteuid().is_root() {
-        let draws_in_software = command.get_args().any(|flag| flag == "--disable-gpu");
-        command.arg("--no-sandbox").args(draws_in_software.then_some("--in-process-gpu"));
+        command.arg("--no-sandbox");
+        if command.get_args().any(|flag| flag == "--disable-gpu") {
+            // The drawing thread sets this variable for a moment. Adding one can crash a thread that is reading another.
+            command.arg("--in-process-gpu").env("VK_ICD_FILENAMES", "none");
+        }
     }
     command.args(["--remote-debugging-pipe", "about:blank"]);
     Ok((Process::start(command, folder)?, connection))

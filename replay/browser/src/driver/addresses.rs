@@ -19,9 +19,6 @@ fn sent(network_error: Option<String>) -> Delivery {
 impl Driver {
     pub(super) async fn open(&mut self, url: &Url, deadline: Instant) -> Result<Delivery, BrowserError> {
         let before = self.top_world().map(|world| world.document);
-        let is_cold =
-            self.is_ours && self.recorder.is_none() && self.origins.is_empty() && self.tab()?.url == "about:blank";
-        self.top_world().filter(|_| is_cold).into_iter().for_each(|empty| self.tell(empty, "warmUp"));
         let navigation = self.protocol.navigate(&self.session()?, url);
         let navigated = match self.wait(navigation, deadline, |driver| driver.tab().is_err()).await? {
             Waited::Got(Some(answer)) => answer?,
