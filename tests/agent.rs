@@ -223,6 +223,21 @@ fn the_model_sees_no_value_however_the_page_repeats_it() {
 }
 
 #[test]
+fn the_models_screenshot_shows_the_page() {
+    for command in [&["replay", "--param", "note=a"][..], &["batch", "--rows", "rows.csv"]] {
+        let [one, other] = ["Notes", "Other"].map(|heading| {
+            let scene = saving(&format!("<h1>{heading}</h1><input aria-label=Note>"));
+            let model = Model::start("openai", |asked| asked.click_one_of(&[]));
+            scene.write("rows.csv", "note\na\n");
+            model.wbc(&scene, &[command, &["-y", "--timeout", "2.5", "--agent-screenshots"]].concat());
+            let body = model.asked().pop().unwrap().body;
+            body.split("base64,").nth(1).unwrap().split('"').next().unwrap().to_owned()
+        });
+        assert!(one != other, "{command:?}");
+    }
+}
+
+#[test]
 fn a_failing_server_ends_in_recovery_or_a_clear_stop() {
     for provider in PROVIDERS {
         let mut faults =

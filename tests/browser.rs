@@ -47,6 +47,38 @@ fn a_run_leaves_no_process_or_profile() {
 }
 
 #[test]
+fn no_other_user_can_read_the_browsers_folder() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let scene = Scene::of(SAVE, &[click("Save")]);
+    let wbc = replay_in_flight(&scene);
+    let folders = std::fs::read_dir(scene.path("tmp")).unwrap().flatten();
+    let modes: Vec<u32> = folders.map(|folder| folder.metadata().unwrap().permissions().mode() & 0o777).collect();
+    signal("INT", &wbc.id().to_string());
+    wbc.wait_with_output().unwrap();
+    assert_eq!(modes, [0o700]);
+}
+
+#[test]
+fn a_page_cannot_tell_that_nothing_is_drawn() {
+    let drawing = "<p id=fading style='transition: opacity 50ms'>Wait</p><script type=module>
+        await new Promise((seen) => new IntersectionObserver(seen).observe(fading));
+        await new Promise(requestAnimationFrame);
+        await new Promise((ended) => Object.assign(fading, {ontransitionend: ended}).style.opacity = 0);
+        const [flat, deep] = ['2d', 'webgl'].map((kind) => document.createElement('canvas').getContext(kind));
+        deep.clearColor(1, 0, 0, 1); deep.clear(deep.COLOR_BUFFER_BIT);
+        const image = Object.assign(new Image(), {src: deep.canvas.toDataURL()});
+        document.body.append(image); await image.decode(); flat.drawImage(image, 0, 0);
+        const pixel = flat.getImageData(0, 0, 1, 1).data.join('.');
+        fading.outerHTML = `<button onclick=\"send('/save', {pixel: '${pixel}'})\">Save</button>`</script>";
+    for browser in [full_browser(), String::new()] {
+        let scene = Scene::of(drawing, &[click("Save")]);
+        Ran::from(scene.command(WBC).env("WBC_BROWSER", browser).args(["replay", "-y"]).output().unwrap()).succeeded();
+        assert_eq!(scene.writes(), ["POST /save pixel=255.0.0.255"]);
+    }
+}
+
+#[test]
 fn ctrl_c_leaves_none_either_and_says_what_is_in_doubt() {
     let scene = Scene::of(SAVE, &[click("Save")]);
     let wbc = replay_in_flight(&scene);

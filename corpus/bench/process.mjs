@@ -40,11 +40,23 @@ export async function runToEnd({ program, args, folder, env, stdin }) {
 
     const [code, signal] = await once(child, 'close', { signal: deadline });
     if (code !== 0) throw new Error([`exit ${code ?? signal}`, ...lines.map(({ text }) => text), stderr].join('\n'));
-    while (processesIn(folder).length > 0) await sleep(2, undefined, { signal: deadline });
-    return { lines, wholeMs: performance.now() - started };
+    return { lines, wholeMs: (await emptied(folder, deadline)) - started };
   } finally {
     process.off('exit', killAll);
     killAll();
+  }
+}
+
+/**
+ * When no other process was left in the folder. The search that finds none takes some ms, which are not the tool's.
+ * @param {string} folder
+ * @param {AbortSignal} [signal]
+ */
+export async function emptied(folder, signal) {
+  for (;;) {
+    const at = performance.now();
+    if (processesIn(folder).every((pid) => pid === process.pid)) return at;
+    await sleep(1, undefined, { signal });
   }
 }
 

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
-import { processesIn } from '../process.mjs';
+import { emptied } from '../process.mjs';
 
 const { browser, flags, url, script } = JSON.parse(readFileSync(0, 'utf8'));
 const profile = resolve(mkdtempSync('profile-'));
@@ -13,6 +13,8 @@ const spawned = performance.now();
 const child = spawn(browser, [`--user-data-dir=${profile}`, ...flags], {
   stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
   detached: true,
+  // As wbc does, or the browser crashes now and then as it starts.
+  env: { ...process.env, VK_ICD_FILENAMES: 'none' },
 });
 const [commands, messages] = /** @type {import('node:stream').Duplex[]} */ (child.stdio.slice(3));
 
@@ -42,7 +44,8 @@ for await (const chunk of messages) {
   }
   if (firstSeen.done) break;
 }
+// The browser may go with a command unread.
+commands.on('error', () => {});
 process.kill(-Number(child.pid), 'SIGKILL');
 await once(child, 'exit');
-while (processesIn('.').some((pid) => pid !== process.pid));
-console.log(`${firstSeen.done - firstSeen.loaded}\n${performance.now() - spawned}`);
+console.log(`${firstSeen.done - firstSeen.loaded}\n${(await emptied('.')) - spawned}`);
