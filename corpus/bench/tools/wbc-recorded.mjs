@@ -13,21 +13,30 @@ export const name = 'wbc-recorded';
 
 /** @type {import('../run.mjs').Tool['prepare']} */
 export async function prepare(setting) {
-  const { workload, origin, folder, browser, wbc } = setting;
-  const trace = join(folder, 'trace.json');
-  await withBrowser(browser, async (endpoint) => {
+  const trace = join(setting.folder, 'trace.json');
+  await whileRecording(setting, trace, (page) => perform(page, setting));
+  return replayOf(trace, setting);
+}
+
+/**
+ * Records what `act` does on the workload's first page.
+ * @template T
+ * @param {import('../run.mjs').Setting} setting
+ * @param {string} trace
+ * @param {(page: import('playwright-core').Page) => Promise<T>} act
+ */
+export function whileRecording(setting, trace, act) {
+  const { workload, origin, browser, wbc } = setting;
+  return withBrowser(browser, async (endpoint) => {
     const args = ['record', origin + workload.path, '-o', trace, '--cdp', endpoint];
     const recorder = new Child(wbc, args, { env: { ...process.env, ...environment(setting) } });
-    try {
-      await recorder.line('stderr', /^Recording/);
-      await perform(await firstTab(endpoint), setting);
-    } finally {
-      recorder.process.kill('SIGINT');
-      await recorder.ended;
-    }
+    await recorder.line('stderr', /^Recording/);
+    const result = await firstTab(endpoint)
+      .then(act)
+      .finally(() => recorder.process.kill('SIGINT'));
     if ((await recorder.ended) !== 0) throw new Error(`wbc record failed: ${recorder.output}`);
+    return result;
   });
-  return replayOf(trace, setting);
 }
 
 /**

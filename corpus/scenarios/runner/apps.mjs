@@ -3,7 +3,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 import { build } from 'esbuild';
 
@@ -20,7 +19,7 @@ export async function buildApps() {
   const outdir = join(TARGET, 'scenario-apps');
   /** @type {import('esbuild').BuildOptions} */
   const shared = {
-    absWorkingDir: fileURLToPath(new URL('../apps', import.meta.url)),
+    absWorkingDir: join(import.meta.dirname, '../apps'),
     outdir,
     bundle: true,
     minify: true,
