@@ -11,7 +11,8 @@ use wbc_engine::{Code, ValueError, Values};
 
 use crate::args::ValueArgs;
 use crate::failure::Failure;
-use crate::{files, secrets, terminal};
+use crate::secrets::Source;
+use crate::{files, terminal};
 
 pub use wbc_chat::Texts;
 
@@ -36,7 +37,15 @@ pub fn all_from_environment() -> impl Iterator<Item = (String, SecretString)> {
 /// With a space for "=", a value would be taken for the workflow's path, and shown in an error. So this comes first.
 pub fn check_form(args: &ValueArgs) -> Result<(), Failure> {
     args.param.iter().try_for_each(|flag| pair("--param", flag).map(drop))?;
-    args.param_from.iter().try_for_each(|flag| pair("--param-from", flag).map(drop))
+    check_sources(&args.param_from)
+}
+
+/// Only their form: a keyring may be unlocked later.
+pub fn check_sources(param_from: &[String]) -> Result<(), Failure> {
+    param_from.iter().try_for_each(|flag| {
+        let (id, source) = pair("--param-from", flag)?;
+        Source::parse(&id, source.expose_secret()).map(drop)
+    })
 }
 
 /// The values that flags, a file and the environment give.
@@ -53,10 +62,12 @@ impl Given {
         let mut codes = Vec::new();
         let from_source = |flag: &String| {
             let (id, source) = pair("--param-from", flag)?;
-            let Some(source) = source.expose_secret().strip_prefix("totp:") else {
-                return Ok((id.clone(), secrets::read(&id, source.expose_secret())?));
-            };
-            let code = Code::new(&id, &secrets::read(&id, source)?).map_err(Failure::usage)?;
+            let (source, is_for_code) = Source::parse(&id, source.expose_secret())?;
+            let secret = source.read(&id)?;
+            if !is_for_code {
+                return Ok((id, secret));
+            }
+            let code = Code::new(&id, &secret).map_err(Failure::usage)?;
             let first = code.now().into();
             codes.push(code);
             Ok((id, first))

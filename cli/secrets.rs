@@ -40,19 +40,35 @@ pub fn run(command: &SecretCommand) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Reads `env:VARIABLE` or `keyring:NAME`. A source of another form may be the secret itself, so it is not repeated.
-pub fn read(id: &str, source: &str) -> Result<SecretString, Failure> {
-    let value = match source.split_once(':') {
-        Some(("env", name)) => std::env::var(name).map_err(|_| {
-            Failure::usage(format_args!("the environment variable that --param-from names for {id} is not set"))
-        })?,
-        Some(("keyring", name)) => entry(name)?.get_password().map_err(|error| failure(name, &error))?,
-        _ => {
-            let forms = "env:VARIABLE, keyring:NAME, totp:env:VARIABLE or totp:keyring:NAME";
-            return Err(Failure::usage(format_args!("--param-from: the source of {id} must be {forms}")));
+pub enum Source<'a> {
+    Variable(&'a str),
+    Keyring(&'a str),
+}
+
+impl<'a> Source<'a> {
+    /// Also says whether it holds the key of a one-time code. A text of another form may be the secret itself, so it
+    /// is not repeated.
+    pub fn parse(id: &str, text: &'a str) -> Result<(Self, bool), Failure> {
+        let of_code = text.strip_prefix("totp:");
+        match of_code.unwrap_or(text).split_once(':') {
+            Some(("env", name)) => Ok((Self::Variable(name), of_code.is_some())),
+            Some(("keyring", name)) => Ok((Self::Keyring(name), of_code.is_some())),
+            _ => {
+                let forms = "env:VARIABLE, keyring:NAME, totp:env:VARIABLE or totp:keyring:NAME";
+                Err(Failure::usage(format_args!("--param-from: the source of {id} must be {forms}")))
+            }
         }
-    };
-    Ok(value.into())
+    }
+
+    pub fn read(&self, id: &str) -> Result<SecretString, Failure> {
+        let value = match *self {
+            Self::Variable(name) => std::env::var(name).map_err(|_| {
+                Failure::usage(format_args!("the environment variable that --param-from names for {id} is not set"))
+            })?,
+            Self::Keyring(name) => entry(name)?.get_password().map_err(|error| failure(name, &error))?,
+        };
+        Ok(value.into())
+    }
 }
 
 pub fn check_keyring() -> Result<(), Failure> {

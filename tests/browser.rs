@@ -108,6 +108,14 @@ fn a_browser_that_cannot_start_is_an_error_that_says_why() {
 }
 
 #[test]
+fn a_value_hides_no_word_of_wbcs_own_message() {
+    let scene = Scene::of(FORM, &[fill("Note")]);
+    let mut wbc = scene.command(WBC);
+    wbc.env("PATH", "").args(["replay", "-y", "--browser", "firefox", "--param", "note=Not found"]);
+    Ran::from(wbc.output().unwrap()).exited(1, "Firefox was not found");
+}
+
+#[test]
 fn a_certificate_error_is_an_error() {
     let scene = Scene::of(SAVE, &[click("Save")]);
     let made = scene

@@ -199,3 +199,9 @@ fn a_tools_name_keeps_to_its_origin_and_the_client_hears_of_an_edit() {
     client.hear(|message| message["method"] == "notifications/tools/list_changed");
     assert_eq!(client.tool("t_2"), None);
 }
+
+#[test]
+fn a_source_of_no_known_form_is_refused_at_the_start_and_not_repeated() {
+    let ran = Scene::new().wbc(&["mcp", "--param-from", "pin=Zyx7quince"]);
+    assert_free_of(&ran.refused("the source of pin must be").stderr, "Zyx7quince");
+}

@@ -53,7 +53,7 @@ struct Server {
 struct Handler(Rc<Server>);
 
 pub fn run(args: McpArgs) -> Result<ExitCode, Failure> {
-    args.param_from.iter().try_for_each(|flag| params::pair("--param-from", flag).map(drop))?;
+    params::check_sources(&args.param_from)?;
     runtime::profile(args.browser.profile.as_deref())?;
     let (engine, turns) =
         (Engine::new(runtime::store()?, args.browser.choice()), Semaphore::new(MOST_AT_ONCE as usize));

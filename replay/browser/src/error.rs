@@ -33,6 +33,13 @@ pub enum BrowserError {
     Download(#[source] io::Error),
 }
 
+impl BrowserError {
+    /// Whether its text has nothing from a page, a file or the browser.
+    pub fn has_fixed_wording(&self) -> bool {
+        matches!(self, Self::NotFound | Self::NoFirefox | Self::NoDisplay | Self::Closed | Self::TabGone | Self::Silent)
+    }
+}
+
 const INSTALL: &str = if cfg!(target_os = "macos") {
     "install one with `brew install --cask google-chrome`"
 } else if cfg!(windows) {

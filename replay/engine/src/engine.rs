@@ -21,6 +21,15 @@ enum Failure {
     Client(String),
 }
 
+impl From<Failure> for Event {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Browser(error) if error.has_fixed_wording() => Self::BrokenPlainly(error.to_string()),
+            other => Self::Broken(other.to_string()),
+        }
+    }
+}
+
 /// Isolated jobs may run side by side on one engine; others one after another.
 pub struct Engine {
     // It is dropped first, so the database closes while the browser's processes end.
@@ -184,9 +193,7 @@ impl Replay<'_> {
                 command => tokio::select! {
                     biased;
                     () = &mut interrupt => Event::Interrupted,
-                    answer = self.carry_out(command, operator, helper) => {
-                        answer.unwrap_or_else(|failure| Event::Broken(failure.to_string()))
-                    }
+                    answer = self.carry_out(command, operator, helper) => answer.unwrap_or_else(Event::from),
                 },
             };
         }

@@ -144,6 +144,7 @@ impl Machine {
         self.run.now = now;
         match (std::mem::replace(&mut self.phase, Phase::Over), event) {
             (phase, Event::Broken(why)) => self.cut_short(&phase, Problem::Broken(self.run.values.mask(&why))),
+            (phase, Event::BrokenPlainly(why)) => self.cut_short(&phase, Problem::Broken(why)),
             (phase, Event::Interrupted) => self.cut_short(&phase, Problem::Interrupted),
             (Phase::Begin, Event::Begin) => self.begin(),
             (Phase::Asking(question), Event::Answered(answer)) => self.answered(question, answer),

@@ -48,6 +48,8 @@ pub enum Event {
     Done,
     /// The browser or the journal failed, in answer to any command. The text says how.
     Broken(String),
+    /// The same, in words that are fixed, and so are not masked where a value happens to have one of them.
+    BrokenPlainly(String),
     /// The user asked to stop, during any command.
     Interrupted,
 }
