@@ -65,7 +65,15 @@ export function roots() {
 }
 
 /** Uncached, in the order of each root. @param {string} selector */
-export const queryAll = (selector) => roots().flatMap((root) => Array.from(root.querySelectorAll(selector)));
+export function queryAll(selector) {
+  const found = [];
+  for (const root of roots()) {
+    // An iterator over a node list is much slower.
+    const list = root.querySelectorAll(selector);
+    for (let index = 0, { length } = list; index < length; index++) found.push(list[index]);
+  }
+  return found;
+}
 
 /** @param {string} key @param {() => Element[]} find */
 function remembered(key, find) {

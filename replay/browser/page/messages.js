@@ -18,7 +18,7 @@ export function messageElements() {
     (element.textContent ?? '').length <= LONGEST_PLAIN_MESSAGE &&
     !element.closest('a,button,label,td,[role=button]') &&
     !element.querySelector(`input,select,textarea,label,${ERROR_CLASSES},${STATUS_CLASSES}`);
-  return all(`${LIVE},${ERROR_CLASSES},${STATUS_CLASSES}`).filter(
+  return all(`${LIVE},[class]:is(${ERROR_CLASSES},${STATUS_CLASSES})`).filter(
     (element) => (element.matches(LIVE) || isPlainMessage(element)) && saysSomething(element),
   );
 }

@@ -78,6 +78,14 @@ function closeness(texts, words) {
   return texts.some((text) => text.replace(/[^\p{L}\p{N}\p{M}]/gu, '') === words.join('')) ? 3 : 2;
 }
 
+/** To the closest of the names. @param {Element} element @param {string[][]} names @param {boolean} byCaption */
+function closenessOf(element, names, byCaption) {
+  const texts = byCaption ? captionsOf(element).map(([, name]) => fold(name)) : roughNames(element);
+  let best = 0;
+  for (const words of names) best = Math.max(best, closeness(texts, words));
+  return best;
+}
+
 /** The innermost elements, outside any control, whose text or label has the words. @param {string[][]} names */
 function plainElements(names) {
   const found = new Set(all('[aria-label],[title],img[alt]'));
@@ -125,18 +133,14 @@ export function find(search) {
   const plain = new Set(search.plainText && !search.focused ? plainElements(search.names) : []);
   if (plain.size) for (const element of pool) plain.delete(element);
 
-  const weigh = (/** @type {Element} */ element) => {
-    const texts = !search.names.length
-      ? []
-      : reads
-        ? captionsOf(element).map(([, name]) => fold(name))
-        : roughNames(element);
-    const byName = search.names.length ? Math.max(...search.names.map((words) => closeness(texts, words))) : 1;
-    const has = (/** @type {string} */ name, /** @type {string | null} */ value) =>
-      value && element.getAttribute(name) === value;
-    return { element, byName, rank: has('id', search.id) || has('name', search.fieldName) ? 3 : byName };
-  };
-  let matches = (plain.size ? [...pool, ...plain] : pool).map(weigh).filter((match) => match.rank > 0);
+  const has = (/** @type {Element} */ element, /** @type {string} */ name, /** @type {string | null} */ value) =>
+    value && element.getAttribute(name) === value;
+  let matches = [];
+  for (const element of plain.size ? [...pool, ...plain] : pool) {
+    const byName = search.names.length ? closenessOf(element, search.names, reads) : 1;
+    const rank = has(element, 'id', search.id) || has(element, 'name', search.fieldName) ? 3 : byName;
+    if (rank > 0) matches.push({ element, byName, rank });
+  }
   const matched = new Set(matches.map((match) => match.element));
   // Text inside a control is that control's name, not a second candidate.
   const isInsideControl = (/** @type {Element} */ element) =>

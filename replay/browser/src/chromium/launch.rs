@@ -45,8 +45,9 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--enable-features=NetworkServiceInProcess2,SmallerInterestArea:size_in_pixels/0,ExpandCompositedCullRect:pixels/0",
     // That process would only start the GPU process, which sandboxes itself either way.
     "--no-unsandboxed-zygote",
-    // Collecting garbage in slices keeps a window smooth, and costs more in all.
-    "--js-flags=--no-incremental-marking",
+    // Collecting garbage in slices keeps a window smooth, and costs more in all. So does collecting it while a large
+    // page is being built, before there is any. The sizes are in MB.
+    "--js-flags=--no-incremental-marking --min-semi-space-size=16 --initial-old-space-size=128",
 ];
 
 /// With no memory for tiles, a page is laid out and gets its frames as ever, but no pixel is worked out. Each frame
