@@ -19,6 +19,9 @@ const observer = new MutationObserver(() => {
 
 for (const type of ['input', 'click', 'animationend', 'transitionend']) addEventListener(type, noteChange, true);
 
+// Word of it from the driver would queue behind the page's first frame.
+addEventListener('pageshow', () => wake());
+
 // A task late, so that what the timer set off, such as a render or a request, has begun.
 addEventListener('wbc-timers-done', async () => {
   await nextTask();
