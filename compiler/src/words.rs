@@ -102,12 +102,15 @@ impl Words {
     /// one that was cut off. This errs towards yes, so it must not pick an element.
     pub fn reveals(&self, value: &Self) -> bool {
         let start = || value.compared().iter().flat_map(|word| word.chars()).take(TELLING_LETTERS);
+        let is_long = value.compared().iter().map(String::len).sum::<usize>() >= TELLING_LETTERS;
         let is_here = |part: &[String]| self.compared().windows(part.len()).any(|run| run == part);
         // The same numbers in another order are another thing.
         let is_number = |part: &[String]| part[0].chars().all(char::is_numeric);
         self.contains(value)
             || (!value.is_empty() && value.parts().all(|part| !is_number(part) && is_here(part)))
-            || (start().count() == TELLING_LETTERS && self.compared().concat().contains(&start().collect::<String>()))
+            || (is_long
+                && start().count() == TELLING_LETTERS
+                && self.compared().concat().contains(&start().collect::<String>()))
     }
 
     /// The runs of words with nothing between them, as a name in Chinese is.

@@ -35,9 +35,10 @@ impl Tree {
     pub const KEYS: [&str; 4] = ["pageContent", "tree", "content", "text"];
 
     pub fn parse(text: &str) -> Self {
-        let mut nodes: Vec<Node> = Vec::new();
+        let most = text.lines().filter(|line| line.contains("[ref_")).count();
+        let mut nodes: Vec<Node> = Vec::with_capacity(most);
         let mut open: Vec<(usize, usize)> = Vec::new();
-        let mut seen = std::collections::HashMap::new();
+        let mut seen = std::collections::HashMap::with_capacity(most);
         let (mut hoisted, mut in_overlay) = (false, false);
         for line in text.lines() {
             if line.starts_with('[') {
@@ -120,24 +121,24 @@ fn parse_line(line: &str) -> Option<Node> {
     if !line.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return None;
     }
-    let (head, rest) = match line.split_once(" [ref_") {
+    let (head, rest) = match split_once(line, " [ref_") {
         Some((head, rest)) if !head.contains('"') => (head, rest),
         _ => split_after_name(line)?,
     };
-    let (role, name) = head.split_once(" \"").unwrap_or((head, ""));
+    let (role, name) = split_once(head, " \"").unwrap_or((head, ""));
     let (number, attributes) = rest.split_once(']')?;
     if number.is_empty() || !number.chars().all(crate::text::is_id_char) {
         return None;
     }
-    let flags = attributes.split(" value=\"").next().unwrap_or_default();
+    let flags = split_once(attributes, " value=\"").map_or(attributes, |(flags, _)| flags);
     Some(Node {
         role: role.to_owned(),
-        name: name.replace("\\\"", "\""),
-        reference: format!("ref_{number}"),
+        name: unescaped(name),
+        reference: ["ref_", number].concat(),
         href: attribute(flags, " href=\""),
         input_type: attribute(flags, " type=\""),
         placeholder: attribute(flags, " placeholder=\""),
-        value: attribute(attributes, " value=\"").map(|value| value.replace("\\\"", "\"")),
+        value: attribute(attributes, " value=\"").as_deref().map(unescaped),
         id: attribute(attributes, " dom_id=\""),
         field_name: attribute(attributes, " field_name=\""),
         selected: attributes.starts_with(" (selected)"),
@@ -147,6 +148,15 @@ fn parse_line(line: &str) -> Option<Node> {
             .any(|unquoted| unquoted.split([' ', '=']).any(|flag| flag == "hidden")),
         ..Node::default()
     })
+}
+
+/// The standard one takes longer to prepare its search than a line takes to read.
+fn split_once<'a>(text: &'a str, by: &str) -> Option<(&'a str, &'a str)> {
+    memchr::memmem::find(text.as_bytes(), by.as_bytes()).map(|at| (&text[..at], &text[at + by.len()..]))
+}
+
+fn unescaped(text: &str) -> String {
+    if text.contains('\\') { text.replace("\\\"", "\"") } else { text.to_owned() }
 }
 
 /// Quotes inside a name are escaped, but backslashes are not. So a name ends at its first bare quote or, if it ends in
@@ -175,7 +185,7 @@ fn attribute(attributes: &str, opening: &str) -> Option<String> {
         "readonly",
         "hidden",
     ];
-    let (_, rest) = attributes.split_once(opening)?;
+    let (_, rest) = split_once(attributes, opening)?;
     let closes = |after: &str| {
         after.is_empty() || after.strip_prefix(' ').is_some_and(|after| NEXT.iter().any(|next| after.starts_with(next)))
     };
