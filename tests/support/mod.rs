@@ -23,7 +23,8 @@ pub use self::{chat::*, person::Person, running::*};
 
 pub const WBC: &str = env!("CARGO_BIN_EXE_wbc");
 /// How long a test waits for what must happen.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+/// Longer than wbc itself waits for a browser to start.
+pub const PATIENCE: Duration = Duration::from_secs(150);
 
 /// Lets a page write with `send('/path', {field: value})`.
 const SEND: &str =
